@@ -26,7 +26,7 @@
 #include <pthread.h>
 #endif
 
-enum { CHANNEL_FD = 3 };
+enum { CHANNEL_FD = 3, EXIT_LOST_MAPPING = 128 + SIGBUS };
 
 void *shared_new(size_t size)
 {
@@ -217,6 +217,35 @@ char *process_describe_end(const struct process *process)
 		return xasprintf("was killed by signal %d (%s)", WTERMSIG(process->status),
 				 strsignal(WTERMSIG(process->status)));
 	return xasprintf("ended with status %d", WEXITSTATUS(process->status));
+}
+
+static void leave_mapping(int number)
+{
+	(void)number;
+	_exit(EXIT_LOST_MAPPING);
+}
+
+void process_expect_bus_error(void)
+{
+	signal(SIGBUS, leave_mapping);
+}
+
+bool process_lost_mapping(const struct process *process)
+{
+	return WIFEXITED(process->status) && WEXITSTATUS(process->status) == EXIT_LOST_MAPPING;
+}
+
+/* SIGCONT continues a process even while it is blocked, and then stays pending. */
+bool process_was_paused(void)
+{
+	sigset_t set, pending;
+	int number;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGCONT);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	sigpending(&pending);
+	return sigismember(&pending, SIGCONT) && sigwait(&set, &number) == 0;
 }
 
 static sigset_t ending_signals(void)

@@ -30,6 +30,13 @@ void process_end(struct process *processes, size_t count, uint64_t grace_ns);
 /* How an ended worker went: "was killed by signal 9 (Killed)". Free it. */
 char *process_describe_end(const struct process *process);
 
+/* A mapped file has no way to fail but a bus error. From now on, one ends this worker without a core dump,
+ * and process_lost_mapping() then tells its supervisor so. */
+void process_expect_bus_error(void);
+bool process_lost_mapping(const struct process *process);
+/* Whether this process was stopped and continued, as by Ctrl-Z and fg, since the last call. */
+bool process_was_paused(void);
+
 /* Messages are JSON. Receiving gives NULL if the other end has gone. */
 bool message_send(int channel, const json_t *message);
 json_t *message_receive(int channel);

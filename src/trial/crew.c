@@ -62,10 +62,26 @@ static void release(struct crew *crew, size_t worker)
 	crew->shifts[worker].busy = false;
 }
 
+static void explain_loss(struct crew *crew, size_t worker)
+{
+	char *where = describe(crew, worker), *how = process_describe_end(&crew->workers[worker]);
+	struct error cause;
+
+	if (process_lost_mapping(&crew->workers[worker]))
+		error_set(&cause, "%s: %s, or use --io native to get the system's own error", where,
+			  crew->meter->clients[worker].call == OP_WRITE
+				  ? "the disk is full, or has failed under the mapped file; free some space"
+				  : "the mapped file was cut short, or its disk has failed; check both");
+	else
+		error_set(&cause, "%s: the client was lost, because its worker %s", where, how);
+	meter_fail(crew->meter->control, &cause);
+	free(where);
+	free(how);
+}
+
 static void take_reply(struct crew *crew, size_t worker)
 {
 	json_t *reply = message_receive(crew->workers[worker].channel);
-	struct error cause;
 
 	release(crew, worker);
 	if (reply) {
@@ -74,13 +90,7 @@ static void take_reply(struct crew *crew, size_t worker)
 		return;
 	}
 	process_end(&crew->workers[worker], 1, 100 * NS_PER_MS);
-
-	char *where = describe(crew, worker), *how = process_describe_end(&crew->workers[worker]);
-
-	error_set(&cause, "%s: the client was lost, because its worker %s", where, how);
-	meter_fail(crew->meter->control, &cause);
-	free(where);
-	free(how);
+	explain_loss(crew, worker);
 }
 
 static void kill_all(struct crew *crew)
@@ -164,6 +174,15 @@ bool crew_check(const struct crew *crew, struct error *err)
 	*err = control->failure;
 	err->message[sizeof(err->message) - 1] = '\0';
 	return err->message[0] ? false : error_set(err, "a worker died while it reported a failure");
+}
+
+void crew_refuse_pause(struct meter_control *control)
+{
+	if (process_was_paused())
+		meter_fail(control,
+			   &(struct error){
+				   .message = "sharebench was stopped and continued, as by Ctrl-Z, so the "
+					      "times are not the target's; run it again" });
 }
 
 void crew_end(struct crew *crew)

@@ -32,4 +32,6 @@ void crew_order(struct crew *crew, json_t *order);
 bool crew_wait(struct crew *crew, uint64_t until_ns);
 /* False, with the first cause, if anything has failed. */
 bool crew_check(const struct crew *crew, struct error *err);
+/* In any process of the crew: fails the trial if it was paused since it last called process_was_paused(). */
+void crew_refuse_pause(struct meter_control *control);
 void crew_end(struct crew *crew);

@@ -146,6 +146,21 @@ static void warm_up(struct run *run, struct window *window)
 	series_add(&window->warmup, meter, window->start_ns);
 }
 
+/* The clients start one by one, so a pause among them would pass for part of the phase. */
+static void start_clients(struct run *run, size_t phase)
+{
+	order(run, STEP_RUN, phase);
+	crew_refuse_pause(run->crew.meter->control);
+}
+
+static bool all_finished(const struct meter *meter)
+{
+	for (size_t i = 0; i < meter->client_count; i++)
+		if (!gauge_get(&meter->clients[i].finished_ns))
+			return false;
+	return true;
+}
+
 /* Until the window of an endless phase closes, or every client is done. */
 static void watch_window(struct run *run, struct window *window)
 {
@@ -156,7 +171,9 @@ static void watch_window(struct run *run, struct window *window)
 	while (tick(run, min_u64(window->series.next_ns, closes_ns), closes_ns) && is_sound(run)) {
 		uint64_t now_ns = clock_now_ns();
 
-		if (now_ns >= closes_ns)
+		/* An interval that ended after the last client would stretch the window. */
+		if (now_ns >= closes_ns ||
+		    (now_ns >= window->series.next_ns && all_finished(run->crew.meter)))
 			break;
 		if (now_ns >= window->series.next_ns)
 			series_add(&window->series, run->crew.meter, now_ns);
@@ -208,10 +225,11 @@ static void measure_phase(struct run *run, size_t index, struct window *window)
 	json_t *observed = json_object();
 
 	meter_reset(meter);
+	process_was_paused(); /* an earlier pause did no harm */
 	if (window->phase->endless) {
 		window->began_ns = clock_now_ns();
 		gauge_set(&meter->control->holding, is_crowded(trial));
-		order(run, STEP_RUN, index);
+		start_clients(run, index);
 		warm_up(run, window);
 	}
 	if (hooks->window_start)
@@ -224,7 +242,7 @@ static void measure_phase(struct run *run, size_t index, struct window *window)
 		meter_set_window(meter->control, 0,
 				 trial->config.time_ns ? window->start_ns + trial->config.time_ns
 						       : CLOCK_NEVER);
-		order(run, STEP_RUN, index);
+		start_clients(run, index);
 	}
 	watch_window(run, window);
 	if (run->sampler)

@@ -187,6 +187,7 @@ static void run_phase(struct worker *worker, const struct phase *phase)
 	meter->clocked = !phase->endless;
 	meter->cpu = system_cpu_time();
 	for_each_client(worker, run_client, SIZE_MAX);
+	crew_refuse_pause(worker->control);
 
 	struct cpu_time end = meter->clocked ? system_cpu_time() : meter->cpu;
 
@@ -206,6 +207,7 @@ static void obey(struct worker *worker, const json_t *order)
 		break;
 	case STEP_PREPARE:
 		for_each_client(worker, prepare_client, SIZE_MAX);
+		process_was_paused(); /* only a pause from here on can spoil the phase */
 		break;
 	case STEP_RUN:
 		run_phase(worker, phase);

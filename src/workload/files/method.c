@@ -2,6 +2,7 @@
 /* The methods of --io. stdio is the C library's own, with all its costs: it is here as a baseline. */
 #include "workload/files/method.h"
 
+#include "os/process.h"
 #include "workload/files/actor.h"
 
 #include <errno.h>
@@ -49,6 +50,7 @@ static enum status attach_mapping(struct mover *mover)
 {
 	struct stat info;
 
+	process_expect_bus_error();
 	if (fstat(descriptor_of(mover), &info) != 0)
 		return method_refusal(mover, "fstat");
 	mover->map_limit = max_u64((uint64_t)info.st_size, mover->write_limit);
