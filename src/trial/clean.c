@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Finds the work areas that runs left behind. Only a directory with our name and our marker is ever removed.
- */
+/* Finds the work areas that runs left behind. No data is ever removed but from a directory with our name and
+ * our marker. */
+#include "os/clock.h"
 #include "trial/area.h"
 #include "trial/chore.h"
 
@@ -8,6 +9,8 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { AREA_TAG_DIGITS = 12 };
 
 struct candidates {
 	struct listing listing;
@@ -57,6 +60,50 @@ static const char *reason_to_stay(const char *marker, const struct clean_config 
 	return NULL;
 }
 
+struct contents {
+	struct listing listing;
+	size_t count;
+};
+
+static void count_entry(struct listing *listing, const char *name, bool directory)
+{
+	(void)name, (void)directory;
+	CONTAINER_OF(listing, struct contents, listing)->count++;
+}
+
+/* Whether it holds nothing, or only a marker with nothing in it. */
+static bool is_bare(struct chore *chore, const char *name, const char *marker_path)
+{
+	struct contents contents = { { .pattern = "*", .most = 8, .visit = count_entry } };
+	struct error absent;
+	char marker[2];
+	bool marked = chore_read_file(chore, marker_path, marker, sizeof(marker), &absent);
+
+	chore_watch(chore, OP_LIST, name);
+
+	enum status status = chore->session->ops->list(chore->session, name, &contents.listing);
+
+	return !*marker && (status == STATUS_OK || status == STATUS_NO_MATCH) && contents.count == marked;
+}
+
+/* A run that dies as it makes or removes its area leaves it bare. A living run's is so only for a moment. */
+static bool stays_bare(struct chore *chore, const char *name, const char *marker_path)
+{
+	const struct timespec pause = clock_timespec(min_u64(chore->timeout_ns / 2, NS_PER_S));
+
+	if (strlen(name) != strlen(AREA_PREFIX) + AREA_TAG_DIGITS || !is_bare(chore, name, marker_path))
+		return false;
+	nanosleep(&pause, NULL);
+	return is_bare(chore, name, marker_path);
+}
+
+static bool remove_bare(struct chore *chore, const char *name, const char *marker_path, struct error *err)
+{
+	chore_watch(chore, OP_RMDIR, name);
+	chore->session->ops->unlink(chore->session, marker_path);
+	return chore_check(chore, chore->session->ops->rmdir(chore->session, name), err);
+}
+
 static bool clean_one(struct chore *chore, const char *name, struct error *err)
 {
 	const struct clean_config *config = chore->arg;
@@ -64,11 +111,14 @@ static bool clean_one(struct chore *chore, const char *name, struct error *err)
 	json_t *area = json_pack("{ss}", "name", name);
 
 	chore_read_file(chore, path, marker, sizeof(marker), err); /* one that cannot be read is none */
+
+	bool bare = !*marker && stays_bare(chore, name, path);
+	const char *reason = bare ? NULL : reason_to_stay(marker, config);
+	bool ok = reason || config->dry_run ||
+		  (bare ? remove_bare(chore, name, path, err)
+			: chore_remove_tree(chore, name, AREA_MARKER, err));
+
 	free(path);
-
-	const char *reason = reason_to_stay(marker, config);
-	bool ok = reason || config->dry_run || chore_remove_tree(chore, name, AREA_MARKER, err);
-
 	json_set_flag(area, "removed", ok && !reason);
 	json_set_text(area, "reason", ok ? reason : err->message);
 	json_array_append_new(json_member_array(chore->reply, "areas"), area);
