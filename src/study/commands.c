@@ -34,6 +34,14 @@ static void export_variables(const struct study *study, const struct study_cell 
 	setenv("SHAREBENCH_ROUND", xasprintf("%llu", (unsigned long long)round), 1);
 }
 
+/* In a group of its own, a command can be ended with all that it started. But it could not ask for a
+ * password, so on a terminal it stays in ours, where Ctrl-C reaches all of it. */
+static void leave_group(void)
+{
+	if (open("/dev/tty", O_RDONLY | O_CLOEXEC) < 0)
+		setpgid(0, 0);
+}
+
 /* The output goes to a file and not a pipe, which a server that the command starts would hold open. */
 static pid_t start(const struct study *study, const char *command, const struct study_cell *cell,
 		   uint64_t round, int output)
@@ -42,6 +50,7 @@ static pid_t start(const struct study *study, const char *command, const struct 
 
 	if (pid != 0)
 		return pid;
+	leave_group();
 	export_variables(study, cell, round);
 	dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
 	dup2(output, STDOUT_FILENO);
@@ -61,7 +70,8 @@ static bool await(struct study *study, struct process *shell, bool interruptible
 		bool interrupted = interrupts_check(&study->interrupts) && interruptible;
 
 		if (interrupted || clock_now_ns() > deadline_ns) {
-			kill(shell->pid, SIGTERM);
+			if (kill(-shell->pid, SIGTERM) != 0)
+				kill(shell->pid, SIGTERM);
 			process_end(shell, 1, NS_PER_S);
 			if (interrupted)
 				return error_set(err, "was interrupted");

@@ -6,6 +6,7 @@ import os
 import signal
 import socket
 import time
+from contextlib import suppress
 
 import pytest
 
@@ -173,3 +174,49 @@ def test_a_server_that_freezes_after_a_valid_trial_fails_the_run(tmp_path, start
     assert [trial["valid"] for trial in outcome.json()["trials"]] == [True]
     assert outcome.returncode == 1 and outcome.json()["status"] == "failed"
     assert f"{next(lab.data.iterdir()).name} is left" in outcome.stderr
+
+
+def test_a_disk_that_fills_under_a_mapping_is_called_full(tmpfs, start_sharebench):
+    disk = tmpfs("8m")
+    run = start_sharebench("run", disk, "-w", "stream", "--io", "mmap", "--size", "4M", "--block-size", "4K",
+                           "--rate", 20, "--min-free", 0)
+    wait_until(lambda: list(disk.glob("*/*/stream.dat")))
+    with suppress(OSError):
+        (disk / "filler").write_bytes(bytes(8 * 2 ** 20))
+
+    assert_refused(run.finish(30), "stream.dat", "the disk is full", "free some space")
+    assert [path.name for path in disk.iterdir()] == ["filler"]
+
+
+def test_a_pause_does_not_pass_for_the_targets_latency(tmp_path, target, start_sharebench):
+    load = write_load(tmp_path, r'Mkdir "\begun"', "Sleep 1500000", r'Mkdir "\done"')
+    run = start_sharebench("run", target, "-w", load, "--passes", 1, "--json", tmp_path / "result.json")
+    wait_until(lambda: list(target.glob("*/*/begun")))
+    os.killpg(run.pid, signal.SIGSTOP)
+    os.killpg(run.pid, signal.SIGCONT)
+
+    assert_refused(run.finish(30), "Ctrl-Z", "run it again")
+    assert not saved(tmp_path)["trials"][0]["valid"]
+
+
+@pytest.mark.parametrize("kind", ["directory", "samba", "ganesha"])
+def test_clean_removes_an_area_that_never_got_its_marker(kind, target, request):
+    lab = None if kind == "directory" else request.getfixturevalue(f"start_{kind}")()
+    data, marker = lab.data if lab else target, "sharebench-marker.txt"
+    doomed = {"sharebench-00000000000a": {}, "sharebench-00000000000b": {marker: ""}}
+    others = {"sharebench-abc": {}, "sharebench-00000000000c": {"empty": ""},
+              "sharebench-00000000000d": {marker: "", "empty": ""}, "sharebench-00000000000e": {marker: "mine"}}
+    for name, files in {**doomed, **others}.items():
+        (data / name).mkdir()
+        for file, text in files.items():
+            (data / name / file).write_text(text)
+
+    assert sharebench("clean", lab.url if lab else data, lab=lab).returncode == 0
+    assert {area.name: {file.name: file.read_text() for file in area.iterdir()} for area in data.iterdir()} == others
+
+
+def test_a_setup_that_takes_too_long_ends_with_its_children(tmp_path):
+    outcome = sharebench("run", "null:", "--setup", f"sleep 600 & echo $! >{tmp_path}/child; wait",
+                         "--command-timeout", 1)
+    assert_refused(outcome, "--command-timeout")
+    wait_until(lambda: not is_alive(int((tmp_path / "child").read_text())))
