@@ -71,8 +71,23 @@ static enum status remove_entries(struct removal *r, const struct buffer *names)
 	return first;
 }
 
+/* Each call renews the deadline, so nothing else would end the removal of names that never go. */
+static bool is_listed_again(struct removal *r, const struct buffer *names, struct buffer *before)
+{
+	if (before->data && before->length == names->length &&
+	    (!names->length || memcmp(before->data, names->data, names->length) == 0))
+		return !error_set(
+			&r->session->detail,
+			"the same names are listed again after their removal; remove them on the server");
+	before->length = 0;
+	buffer_append(before, names->data, names->length);
+	buffer_text(before);
+	return false;
+}
+
 static enum status remove_directory(struct removal *r, const char *last)
 {
+	struct buffer before = { 0 };
 	struct entries entries = { .listing = { .pattern = "*", .most = BATCH, .visit = collect },
 				   .skip = last };
 	enum status status;
@@ -84,6 +99,9 @@ static enum status remove_directory(struct removal *r, const char *last)
 			status = STATUS_SKIPPED;
 		else
 			status = r->session->ops->list(r->session, buffer_text(&r->path), &entries.listing);
+		if (status == STATUS_OK && entries.listing.count >= BATCH &&
+		    is_listed_again(r, &entries.names, &before))
+			status = STATUS_FAILED;
 		if (status == STATUS_OK)
 			status = remove_entries(r, &entries.names);
 	} while (status == STATUS_OK && entries.listing.count >= BATCH);
@@ -93,6 +111,7 @@ static enum status remove_directory(struct removal *r, const char *last)
 		status = remove_entries(r, &entries.names);
 	}
 	buffer_free(&entries.names);
+	buffer_free(&before);
 
 	if (status == STATUS_NOT_DIRECTORY || status == STATUS_SYMLINK)
 		return remove_by(r, r->session->ops->unlink);
