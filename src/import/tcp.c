@@ -12,7 +12,8 @@ enum {
 	SWEEP_PACKETS = 64,
 	PATIENCE_PACKETS = 512, /* how far out of order a capture may be */
 	RETRANSMISSION_PACKETS = 1 << 20,
-	LINGER_PACKETS = 2048, /* an ended connection is kept this long, to know its repeated packets */
+	LINGER_PACKETS = 2048,	 /* an ended connection is kept this long, to know its repeated packets */
+	MOST_STRANGERS = 100000, /* connections that have shown neither SMB nor RPC */
 	MOST_HELD_BYTES = 32 << 20,
 	MOST_HELD_SEGMENTS = 16384,
 	LARGEST_WINDOW = 64 << 20, /* an acknowledgement further ahead is nonsense */
@@ -243,6 +244,27 @@ static void sweep(struct tcp_table *table)
 	spool_settle(&table->trace->spool, oldest);
 }
 
+/* A port scan or a busy uplink has millions that never end. One that turns out to matter is taken up again,
+ * like one that began before the capture. */
+static void forget_strangers(struct tcp_table *table)
+{
+	struct map kept = { 0 };
+
+	for (struct map_entry *entry = NULL; (entry = map_next(&table->connections, entry));) {
+		struct connection *connection = entry->value;
+
+		if (connection->flow.kind || connection->watched) {
+			map_put(&kept, entry->key, entry->length)->value = connection;
+		} else {
+			finish(table, connection);
+			free(connection);
+		}
+	}
+	map_free(&table->connections, NULL);
+	table->connections = kept;
+	table->kept_count = kept.count;
+}
+
 static void take_syn(struct tcp_table *table, struct connection *connection, unsigned side, uint32_t first)
 {
 	struct direction *direction = &connection->sides[side];
@@ -302,6 +324,8 @@ void tcp_receive(struct tcp_table *table, const struct ip_packet *packet, const 
 	if (!connection) {
 		if (!segment->payload.length && !(segment->flags & SEGMENT_SYN))
 			return;
+		if (table->connections.count >= 2 * table->kept_count + MOST_STRANGERS)
+			forget_strangers(table);
 		connection = map_put(&table->connections, &key, sizeof(key))->value =
 			xcalloc(1, sizeof(*connection));
 		begin(table, connection, &key);

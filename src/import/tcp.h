@@ -8,6 +8,7 @@
 struct tcp_table {
 	struct trace *trace;
 	struct map connections;
+	size_t kept_count; /* of those, when the others were last forgotten */
 	struct smb_sessions sessions;
 	struct connection *watched; /* those that hold segments back, or have ended */
 	uint64_t packets, time_ns;  /* the two clocks that waiting is measured on */

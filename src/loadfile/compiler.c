@@ -66,6 +66,11 @@ bool compiler_add_step(struct compiler *c, const struct op *op, struct error *er
 	if (program->step_count == PROGRAM_STEPS_MAX)
 		return error_usage(err, "the load has more than %s lines; split it",
 				   format_count(PROGRAM_STEPS_MAX).text);
+	if (op->kind == DIRECTIVE_STRING || op->kind == DIRECTIVE_PATTERN)
+		c->text_bytes += strlen(program->texts[op->path]);
+	if (c->text_bytes > PROGRAM_TEXT_MAX)
+		return error_usage(err, "the load's paths and texts come to more than %s; split it",
+				   format_size(PROGRAM_TEXT_MAX).text);
 	if (op->kind == OP_READ && !c->setup_known) {
 		program->setup_count = c->loop_count ? c->loops[0].first_step : program->step_count;
 		c->setup_known = true;
@@ -92,18 +97,38 @@ static uint32_t *add_path(struct compiler *c)
 	return entry->value;
 }
 
+/* Each directory above a client's own is kept by itself, so their cost grows with the square of the depth. */
+static bool check_home(struct compiler *c, const char *written, struct error *err)
+{
+	const char *path = buffer_text(&c->path);
+	size_t depth = 0;
+
+	for (size_t at = path_home_length(path); at--;)
+		depth += path[at] == '/';
+	return depth <= PROGRAM_HOME_DEPTH_MAX ||
+	       field_error(err, written, "has more than %d directories above client1; move that up",
+			   PROGRAM_HOME_DEPTH_MAX);
+}
+
 bool compiler_add_path(struct compiler *c, const char *written, uint32_t *index, struct error *err)
 {
 	size_t length = strlen(written);
 	uint32_t *known = map_get(&c->written_paths, written, length);
 
 	if (!known) {
-		if (!path_compile(written, &c->strings, &c->path, err))
+		if (!path_compile(written, &c->strings, &c->path, err) || !check_home(c, written, err))
 			return false;
+
+		size_t count = c->program->path_count;
+
 		known = add_path(c);
 		/* What $1 stands for can change. */
-		if (!strchr(written, '$'))
+		if (!strchr(written, '$')) {
 			map_put(&c->written_paths, written, length)->value = known;
+			c->text_bytes += length;
+		} else if (c->program->path_count > count) {
+			c->text_bytes += c->path.length;
+		}
 	}
 	*index = *known;
 	return true;
@@ -131,16 +156,29 @@ static bool compile_remark(struct compiler *c, char *line, struct error *err)
 	return true;
 }
 
+/* They take no memory, so no other limit would end an endless stream of them. */
+static bool bear_silence(struct compiler *c, size_t length, struct error *err)
+{
+	c->silent_bytes += length;
+	return (++c->silent_lines <= PROGRAM_SILENT_LINES_MAX &&
+		c->silent_bytes <= PROGRAM_SILENT_BYTES_MAX) ||
+	       error_usage(err, "more than %s lines or %s in a row hold no verb; is this a load file?",
+			   format_count(PROGRAM_SILENT_LINES_MAX).text,
+			   format_size(PROGRAM_SILENT_BYTES_MAX).text);
+}
+
 static bool compile_line(struct lines *lines, char *line, struct error *err)
 {
 	struct compiler *c = CONTAINER_OF(lines, struct compiler, lines);
 	struct field verb;
+	const char *start = line;
 	bool handled;
 
 	if (!field_next(&line, &verb, err))
 		return false;
 	if (!verb.text)
-		return compile_remark(c, line, err);
+		return bear_silence(c, strlen(start), err) && compile_remark(c, line, err);
+	c->silent_lines = c->silent_bytes = 0;
 	c->time_ns = 0;
 	if ((*verb.text >= '0' && *verb.text <= '9') || *verb.text == '.') {
 		if (!field_time(verb.text, &c->time_ns, err) || !field_next(&line, &verb, err))

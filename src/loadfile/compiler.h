@@ -25,6 +25,8 @@ struct compiler {
 	uint64_t time_ns; /* of this line */
 	size_t work;	  /* calls and sleeps so far */
 	bool setup_known;
+	size_t silent_lines, silent_bytes; /* since the last verb */
+	uint64_t text_bytes;
 
 	uint32_t *op_table; /* open addressing; each holds an index into program->ops plus 1, or 0 */
 	size_t op_table_size;

@@ -12,6 +12,9 @@ enum program_limits {
 	PROGRAM_PATH_MAX = 4000, /* once it is spelled out */
 	PROGRAM_NAME_MAX = 16,	 /* of a client */
 	PROGRAM_STEPS_MAX = 100 * 1000 * 1000,
+	PROGRAM_SILENT_LINES_MAX = 5 * 1000 * 1000, /* remarks and blank lines in a row */
+	PROGRAM_SILENT_BYTES_MAX = 256 * 1024 * 1024,
+	PROGRAM_HOME_DEPTH_MAX = 64, /* directories above a client's own */
 	PROGRAM_IO_MAX = 256 * 1024 * 1024,
 	PROGRAM_HANDLES_MAX = 65535,
 	PROGRAM_LOOPS_MAX = 8, /* one inside the other */
@@ -19,6 +22,7 @@ enum program_limits {
 	PROGRAM_LETTERS_MAX = 64, /* random ones in a string */
 };
 
+#define PROGRAM_TEXT_MAX (2 * GIB) /* of all distinct paths, strings and patterns */
 #define PROGRAM_OFFSET_MAX (UINT64_C(1) << 62)
 #define RESULT_ANY UINT32_MAX
 #define TIME_NONE UINT64_MAX

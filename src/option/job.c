@@ -43,7 +43,7 @@ static char *next_line(char *to, int room, void *arg)
 		return NULL;
 	job->line++;
 	if (length + 2 > (size_t)room) {
-		job->failed = !error_usage(job->err, "the line is longer than 64 KiB");
+		job->failed = !error_usage(job->err, "the line is longer than 64 KiB; is this a job file?");
 		return NULL;
 	}
 	memcpy(to, job->next, length);
@@ -207,7 +207,8 @@ bool job_apply(struct arguments *args, const struct option_group *groups, struct
 	size_t size;
 	bool ok = input && input_read(input, text, MOST_BYTES + 1, &size, err) &&
 		  (size <= MOST_BYTES ||
-		   error_usage(err, "%s is larger than 1 MiB, so it is not a job file", path)) &&
+		   error_usage(err, "%s is larger than 1 MiB, so it is not a job file; check its name",
+			       path)) &&
 		  job_apply_text(args, groups, path, text, size, err);
 
 	input_close(input);

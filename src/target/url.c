@@ -223,7 +223,7 @@ bool url_parse(struct url *url, const char *text, struct error *err)
 {
 	*url = (struct url){ .settings = json_object(), .shown = url_without_password(text) };
 	if (strlen(text) > 4000)
-		return error_usage(err, "a target's name is longer than 4,000 bytes");
+		return error_usage(err, "a target's name is longer than 4,000 bytes; check its quotes");
 	return parse(url, text, err) || error_wrap(err, "target \"%s\"", url->shown);
 }
 

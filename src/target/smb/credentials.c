@@ -111,7 +111,10 @@ static bool read_file(struct credentials *credentials, const char *path, struct 
 	bool done = input && input_read(input, bytes, MOST_FILE_SIZE, &size, err);
 
 	if (done && size == MOST_FILE_SIZE)
-		done = error_usage(err, "%s is too large for a credentials file; check its name", path);
+		done = error_usage(
+			err,
+			"%s has 64 KiB or more, which is too large for a credentials file; check its name",
+			path);
 	if (done && !smb_parse_credentials(credentials, bytes, size, err))
 		done = error_wrap(err, "%s", path);
 	if (input)

@@ -10,6 +10,8 @@
 
 enum { PCAP_HEADER_SIZE = 24, UNIT_MICROSECONDS = 6, UNIT_NANOSECONDS = 9, UNIT_IS_BINARY = 0x80 };
 
+enum { MOST_INTERFACES = 1000000 }; /* in a section; a merged file has one for each of its sources */
+
 struct capture_interface {
 	uint16_t link_type;
 	uint8_t time_unit; /* 10^-n seconds, or 2^-n with UNIT_IS_BINARY */
@@ -114,6 +116,9 @@ static bool decode_section(struct capture_decoder *decoder, const uint8_t *block
 static bool decode_interface(struct capture_decoder *decoder, const uint8_t *block, uint32_t length,
 			     struct error *err)
 {
+	if (decoder->interface_count == MOST_INTERFACES)
+		return error_usage(err, "a section describes more than 1,000,000 interfaces");
+
 	struct capture_interface *interface =
 		add_interface(decoder, get16(decoder, block + 8), get32(decoder, block + 12));
 	uint32_t end = length - PCAPNG_TRAILER_SIZE;
@@ -201,7 +206,7 @@ bool capture_decode_length(struct capture_decoder *decoder, const uint8_t *head,
 		uint32_t captured = get32(decoder, head + 8);
 
 		if (captured > CAPTURE_LARGEST_BLOCK)
-			return error_usage(err, "a packet has the length %u, which is too large to be true",
+			return error_usage(err, "a packet has the length %u, and the most is 256 MiB",
 					   captured);
 		*length = decoder->record_header_size + captured;
 	}
