@@ -48,8 +48,9 @@ enum count {
 /* An operation that ends before the window opens is warm-up. One that ends after it closes is not counted. */
 enum period { PERIOD_WARMUP, PERIOD_WINDOW, PERIOD_KINDS };
 
-/* What is known of a read phase's files as it starts, from the best to the worst. */
-enum cache_state { CACHE_UNSAID, CACHE_COLD, CACHE_UNVERIFIED, CACHE_WARM };
+/* What is known of a read phase's files as it starts, from the best to the worst. Files that were just
+ * written are warm, unless the server has been made to evict them since. */
+enum cache_state { CACHE_UNSAID, CACHE_COLD, CACHE_UNVERIFIED, CACHE_JUST_WRITTEN, CACHE_WARM };
 
 /* Activities that are watched like operations, and not counted. */
 enum { CALL_CONNECT = OP_KINDS, CALL_DISCONNECT, CALL_IDLE, CALL_EVICT, CALL_WALK };

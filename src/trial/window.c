@@ -149,6 +149,7 @@ static void record_cache(json_t *phase, const struct window *window, const struc
 	static const char *const names[] = { [CACHE_UNSAID] = "unverified",
 					     [CACHE_COLD] = "cold",
 					     [CACHE_UNVERIFIED] = "unverified",
+					     [CACHE_JUST_WRITTEN] = "warm",
 					     [CACHE_WARM] = "warm" };
 	uint64_t state = CACHE_UNSAID;
 

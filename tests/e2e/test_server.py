@@ -59,12 +59,14 @@ def test_run_records_an_exports_settings(start_ganesha):
     assert (conditions["export.server"], conditions["export.maxwrite"]) == ("nfs-ganesha", "65536")
 
 
-def test_a_read_is_cold_only_with_proof_from_the_server(start_samba, tmpfs, cleanup):
+@pytest.mark.parametrize("phases", ["write,read", "read"])
+def test_a_read_is_cold_only_with_proof_from_the_server(phases, start_samba, tmpfs, cleanup):
     on_disk = cleanup.enter_context(diagnose_rig.slow_disk(cleanup.enter_context(testbed.scratch()),
                                                            diagnose_rig.Plant()))
     for data, state, resident in ((on_disk, "cold", 0), (tmpfs("64m"), "warm", 8 << 20)):
         lab = start_samba(data=data)
-        read = measure(lab.url, "--server", data, "-w", "stream", "--size", "8M", lab=lab)["trials"][0]["phases"][1]
+        result = measure(lab.url, "--server", data, "-w", "stream", "--size", "8M", "--phases", phases, lab=lab)
+        read = result["trials"][0]["phases"][-1]
         assert read["server_cache"] == {"state": state, "file_bytes": 8 << 20, "resident_bytes": resident}
         assert read["cache"] == state
 

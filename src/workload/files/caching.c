@@ -88,8 +88,10 @@ static enum cache_state judge(const struct actor *actor)
 
 	if (resident >= 0.9)
 		return CACHE_WARM;
+	if (survey->hidden && wants_warm(actor))
+		return CACHE_WARM;
 	if (survey->hidden)
-		return wants_warm(actor) || actor->just_made ? CACHE_WARM : CACHE_UNVERIFIED;
+		return actor->just_made ? CACHE_JUST_WRITTEN : CACHE_UNVERIFIED;
 	return resident <= 0.01 ? CACHE_COLD : CACHE_UNVERIFIED;
 }
 
