@@ -123,16 +123,19 @@ static uint64_t cold_file_bytes(struct subject *s, uint64_t clients, double best
 	return *bytes;
 }
 
+static bool reads_once(const struct subject *s, enum layer layer)
+{
+	return s->phase && strcmp(s->phase, "read") == 0 && strcmp(s->cache, "warm") != 0 &&
+	       (layer == LAYER_SHARE || layer == LAYER_STORAGE);
+}
+
 static json_t *stream_sizes(struct subject *s, enum layer layer, uint64_t clients, double best_rate)
 {
 	bool reads = strcmp(s->phase, "read") == 0, evicted = reads && strcmp(s->cache, "warm") != 0;
-	/* Only on the server itself can the file be evicted again before each pass. */
-	bool once = evicted &&
-		    (layer == LAYER_SHARE || (layer == LAYER_STORAGE && strcmp(s->cache, "cold") != 0));
 	json_t *changes = stream_changes(
 		s->phase, evicted ? cold_file_bytes(s, clients, best_rate) : s->file_bytes, s->block_bytes);
 
-	settings_set(changes, "loop", once ? "off" : "on");
+	settings_set(changes, "loop", reads_once(s, layer) ? "off" : "on");
 	if (reads)
 		settings_set(changes, "cache", evicted ? "cold" : "warm");
 	return changes;
@@ -144,7 +147,8 @@ json_t *sizes_for(struct subject *s, enum layer layer, uint64_t clients, double 
 	uint64_t time_ns = layer == LAYER_GENERATOR || layer == LAYER_ECHO ? s->window_ns / 4 : s->window_ns;
 
 	settings_set_count(changes, "clients", clients);
-	set_duration(changes, "time", max_u64(time_ns, 100 * NS_PER_MS));
+	/* A file that is not read to its end has been read ahead, at a cost that no count shows. */
+	set_duration(changes, "time", max_u64(reads_once(s, layer) ? 3 * time_ns : time_ns, 100 * NS_PER_MS));
 	if (!settings_get(s->d->cell->settings, "warmup"))
 		set_duration(changes, "warmup", time_ns / 6);
 	return changes;

@@ -30,6 +30,11 @@ def layers_in(result, valid=True):
     return {trial["layer"] for trial in result["trials"] if trial["valid"] == valid}
 
 
+def bytes_from_disk(result, phase):
+    (name,) = [target["conditions"]["device.name"] for target in result["targets"] if target["layer"] == "storage"]
+    return sum(disk["bytes_read"] for disk in phase["cpu"]["server"]["disks"] if disk["name"] == name)
+
+
 def test_the_default_gives_three_findings_on_one_screen_and_report_repeats_them(start_samba, tmp_path):
     lab, saved = start_samba(), tmp_path / "result.json"
     outcome = sharebench("diagnose", lab.url, "--server", lab.data, "--budget", "5s", "--json", saved, lab=lab)
@@ -67,6 +72,9 @@ def test_a_slow_disk_under_nfs_is_named_from_cold_reads(plant):
     (finding,) = result["findings"]
     assert finding["limits"] == ["storage"], finding
     assert {trial["phases"][0]["cache"] for trial in result["trials"] if trial["layer"] == "share"} == {"cold"}
+    reads = [trial["phases"][0] for trial in result["trials"] if trial["layer"] in ("share", "storage")]
+    read_ahead_in_vain = sum(bytes_from_disk(result, phase) - phase["bytes_read"] for phase in reads)
+    assert read_ahead_in_vain < 0.1 * sum(phase["bytes_read"] for phase in reads)
     storage = next(trial["options"] for trial in result["trials"] if trial["layer"] == "storage")
     assert storage["flush-on-close"] is True and storage["scan"] is False
 
@@ -107,6 +115,15 @@ def test_a_load_file_travels_to_the_server_and_a_failed_layer_keeps_the_others(s
     assert layers_in(result) >= {"share", "storage"} and layers_in(result, valid=False) == {"network"}
     assert "--peer-port" in next(trial["error"] for trial in result["trials"] if not trial["valid"])
     assert set(result["findings"][0]["layers"]) == {"share", "storage"}
+
+
+def test_the_bare_network_is_reached_through_address_translation(plant):
+    """The server sees another address than the client has, and learns it from ssh."""
+    site = plant("nfs")
+    rules = "table ip t { chain c { type nat hook input priority 100; snat to 10.77.0.9; }; }"
+    assert tool("nft", rules, prefix=site.server.prefix).returncode == 0
+    result = diagnose(*site.arguments, *WRITE, "--budget", "2s", "--max-clients", "1", prefix=site.prefix)
+    assert layers_in(result) >= {"share", "storage", "network"} and not layers_in(result, valid=False)
 
 
 def test_the_files_fit_a_small_disk(start_samba, tmpfs):

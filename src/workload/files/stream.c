@@ -6,7 +6,7 @@
 #include "workload/files/caching.h"
 #include "workload/files/shuffle.h"
 
-enum { COPY_DEPTH = 8 };
+enum { COPY_DEPTH = 8, LARGEST_PAGE = 64 * KIB };
 
 struct stream_config {
 	struct script_config script;
@@ -25,6 +25,7 @@ struct stream_script {
 struct stream_actor {
 	struct actor actor;
 	uint64_t written; /* blocks, by this lane, over all passes */
+	uint64_t skipped; /* bytes at the file's start that are not read */
 };
 
 static const struct option_def stream_options[] = {
@@ -149,7 +150,8 @@ static void run_write(struct actor *actor)
 
 static void prepare_read(struct actor *actor)
 {
-	uint64_t size = script_of(actor)->size;
+	const struct stream_script *stream = script_of(actor);
+	uint64_t size = stream->size;
 
 	actor_set_file(actor, "stream.dat");
 	if (!lay_out(actor))
@@ -157,18 +159,23 @@ static void prepare_read(struct actor *actor)
 	if (!actor->client->lane) {
 		if (actor->script->stores && !actor_file_size(actor, &size))
 			return;
-		if (!caching_only_file(actor, min_u64(size, script_of(actor)->size)))
+		if (!caching_only_file(actor, min_u64(size, stream->size)))
 			return;
 	}
+	/* Of a longer file that an earlier trial left, the end is read. From its start, the disk would read
+	 * ahead into bytes that nobody counts. */
+	if (size > stream->size && actor->config->cache == WANT_COLD && actor->client->plan->lanes == 1)
+		CONTAINER_OF(actor, struct stream_actor, actor)->skipped =
+			(size - stream->size) / LARGEST_PAGE * LARGEST_PAGE;
 	configure(actor);
 }
 
 static bool read_pass(struct actor *actor, uint64_t seed, uint64_t present)
 {
 	const struct stream_script *stream = script_of(actor);
-	uint64_t written = CONTAINER_OF(actor, struct stream_actor, actor)->written,
-		 count = blocks_in_lane(actor);
-	uint64_t whole_passes = written / count, last_steps = written % count;
+	const struct stream_actor *own = CONTAINER_OF(actor, struct stream_actor, actor);
+	uint64_t count = blocks_in_lane(actor);
+	uint64_t whole_passes = own->written / count, last_steps = own->written % count;
 
 	for (uint64_t i = 0; i < present && !actor_should_stop(actor); i++) {
 		/* An order of its own: a file system may have laid the blocks out in the order of writing. */
@@ -176,8 +183,8 @@ static bool read_pass(struct actor *actor, uint64_t seed, uint64_t present)
 			 offset = offset_at(actor, step);
 		struct slot *slot = mover_slot(&actor->mover);
 
-		if (!slot || !mover_read(&actor->mover, slot, whole_passes + (step < last_steps), offset,
-					 size_at(stream, offset)))
+		if (!slot || !mover_read(&actor->mover, slot, whole_passes + (step < last_steps),
+					 own->skipped + offset, size_at(stream, offset)))
 			return false;
 	}
 	return mover_settle(&actor->mover);
