@@ -77,16 +77,19 @@ static uint64_t likely_cost_ns(const struct ladder *l, enum layer layer, int run
 	return rungs[last].cost_ns + ((rungs[last].cost_ns - rungs[before].cost_ns) << (rung - last));
 }
 
-/* A window that holds only a few flushes gives a rate that is mostly chance. */
+/* A window that holds only a few flushes, or one long call, gives a rate that is mostly chance. */
 static void lengthen_window(struct ladder *l, const json_t *phase)
 {
 	struct subject *s = l->subject;
-	double flush_us =
-		json_get_number(json_object_get(json_object_get(phase, "operations"), "Flush"), "mean_us");
+	json_t *operations = json_object_get(phase, "operations"), *record;
+	double wanted_us = 8 * json_get_number(json_object_get(operations, "Flush"), "mean_us");
+	const char *verb;
 
-	if (!s->phase && flush_us > 0 && !settings_get(s->d->cell->settings, "time"))
+	json_object_foreach(operations, verb, record)
+		wanted_us = fmax(wanted_us, 3 * json_get_number(record, "max_us"));
+	if (!s->phase && !settings_get(s->d->cell->settings, "time"))
 		s->window_ns =
-			max_u64(s->window_ns, min_u64((uint64_t)(8e3 * flush_us), l->longest_window_ns));
+			max_u64(s->window_ns, min_u64((uint64_t)(1e3 * wanted_us), l->longest_window_ns));
 }
 
 /* False if it did not fit before `end_ns`, or failed. */
@@ -128,6 +131,20 @@ static void climb(struct ladder *l, enum layer layer, uint64_t end_ns)
 	}
 }
 
+/* One unlucky trial can look like a plateau, so the last rung is repeated before it is believed. Returns the
+ * rung that stands for the plateau, or 0 if only one client was tried. */
+static int find_plateau(struct ladder *l, uint64_t end_ns)
+{
+	const struct rung *rungs = l->rungs[LAYER_SHARE];
+	int top;
+
+	do {
+		climb(l, LAYER_SHARE, end_ns);
+		top = top_of(rungs);
+	} while (top && top < l->highest && rungs[top].runs < 2 && step(l, LAYER_SHARE, top, end_ns));
+	return !top || rungs[top].rate * flat_gain >= peak_of(rungs) ? top : best_of(rungs, 1);
+}
+
 static bool is_contender(const struct ladder *l, enum layer layer)
 {
 	return peak_of(l->rungs[layer]) < contender_ratio * peak_of(l->rungs[LAYER_SHARE]);
@@ -165,7 +182,7 @@ static void repeat(struct ladder *l, int plateau)
 {
 	uint64_t end_ns = l->subject->end_ns;
 
-	if (plateau)
+	if (plateau && l->rungs[LAYER_SHARE][plateau].runs < ROUNDS)
 		step(l, LAYER_SHARE, plateau, end_ns);
 	for (enum layer layer = LAYER_STORAGE; layer <= LAYER_NETWORK; layer++)
 		if (is_contender(l, layer) && top_of(l->rungs[layer]))
@@ -198,9 +215,8 @@ void ladder_run(struct subject *s)
 			step(&l, layer, 0, layer == LAYER_GENERATOR ? s->end_ns : CLOCK_NEVER);
 	if (l.highest)
 		step(&l, LAYER_SHARE, l.highest > 1 ? 2 : 1, overdue_ns);
-	climb(&l, LAYER_SHARE, start_ns + length_ns * 2 / 3);
 
-	int plateau = top_of(l.rungs[LAYER_SHARE]) ? best_of(l.rungs[LAYER_SHARE], 1) : 0;
+	int plateau = find_plateau(&l, start_ns + length_ns * 2 / 3);
 
 	for (enum layer layer = LAYER_STORAGE; plateau && layer <= LAYER_NETWORK; layer++)
 		examine(&l, layer, plateau, overdue_ns);
