@@ -7,9 +7,12 @@
 #include "wire/smb/ntlm.h"
 #include "wire/smb/protect.h"
 #include "wire/smb/spnego.h"
+#include "wire/smb/upper_case.h"
 
+#include <locale.h>
 #include <openssl/evp.h>
 #include <stdlib.h>
+#include <wctype.h>
 
 struct bytes {
 	uint8_t data[256];
@@ -121,6 +124,23 @@ TEST(a_user_name_in_any_script_is_case_blind)
 	struct bytes upper = prove(&(struct ntlm){ .domain = "", .user = "JÜRGEN-ЮРИЙ", .password = "x" });
 
 	assert_memory_equal(lower.data, upper.data, lower.size);
+}
+
+TEST(upper_case_agrees_with_the_c_library)
+{
+	if (!setlocale(LC_CTYPE, "C.UTF-8"))
+		skip();
+	for (wint_t unit = 0; unit <= UINT16_MAX; unit++) {
+		bool everyday =
+			unit < 0x180 || (unit >= 0x386 && unit < 0x3cf) || (unit >= 0x400 && unit < 0x460);
+		uint16_t upper = upper_case((uint16_t)unit);
+
+		if (upper != unit || (everyday && towlower(towupper(unit)) == unit))
+			assert_int_equal(upper, towupper(unit));
+	}
+	assert_int_equal(upper_case(0x131), 0x131);   /* the dotless i */
+	assert_int_equal(upper_case(0x10d0), 0x10d0); /* Georgian got capitals only in Unicode 11 */
+	setlocale(LC_CTYPE, "C");
 }
 
 TEST(keys_of_smb_3_0_match_the_published_ones)
@@ -243,6 +263,7 @@ int main(void)
 		cmocka_unit_test(cmac_matches_openssl_however_a_message_is_cut),
 		cmocka_unit_test(ntlmv2_matches_its_specification),
 		cmocka_unit_test(a_user_name_in_any_script_is_case_blind),
+		cmocka_unit_test(upper_case_agrees_with_the_c_library),
 		cmocka_unit_test(keys_of_smb_3_0_match_the_published_ones),
 		cmocka_unit_test(keys_of_smb_3_1_1_match_the_published_ones),
 		cmocka_unit_test(the_preauthentication_hash_matches_the_published_one),

@@ -10,6 +10,6 @@ sources += files(
   'request.c',
   'spnego.c',
   'srvsvc.c',
-  'utf16.c',
+  'upper_case.c', 'utf16.c',
 )
 unit_tests += ['smb_security']

@@ -5,12 +5,11 @@
 
 #include "base/bytes.h"
 #include "wire/smb/md4.h"
+#include "wire/smb/upper_case.h"
 #include "wire/smb/utf16.h"
 
-#include <locale.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
-#include <wctype.h>
 
 enum flags {
 	FLAG_UNICODE = 1,
@@ -94,26 +93,10 @@ void ntlm_negotiate(struct buffer *out)
 	put_le32(message + 28, 40);
 }
 
-/* In any script, whatever the process's own locale is. */
 static void make_upper_case(struct buffer *utf16)
 {
-	locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-
-	if (!unicode)
-		unicode = newlocale(LC_CTYPE_MASK, "en_US.UTF-8", (locale_t)0);
-
-	locale_t before = uselocale(unicode);
-
-	for (size_t at = 0; at < utf16->length; at += 2) {
-		wint_t unit = get_le16(utf16->data + at), upper = towupper(unit);
-
-		/* Windows changes only letters that change back, so it leaves the dotless i alone. */
-		if (towlower(upper) == unit)
-			put_le16(utf16->data + at, (uint16_t)upper);
-	}
-	uselocale(before);
-	if (unicode)
-		freelocale(unicode);
+	for (size_t at = 0; at < utf16->length; at += 2)
+		put_le16(utf16->data + at, upper_case(get_le16(utf16->data + at)));
 }
 
 static bool response_key(const struct ntlm *ntlm, uint8_t *key)
