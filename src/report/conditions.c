@@ -120,6 +120,16 @@ static char *agreed_by(const struct summary *summary, size_t target)
 	return join(lists);
 }
 
+/* Samba offers it by default, so it is a fact about the run and no warning. */
+static const char *multichannel_of(const struct summary *summary, size_t target)
+{
+	for (const struct cell *cell = summary->cells; cell < summary->cells + summary->cell_count; cell++)
+		if (cell->target == target &&
+		    json_get_flag(json_object_get(cell->trial, "negotiated"), "multichannel_offered"))
+			return "; multichannel offered, not used";
+	return "";
+}
+
 void section_targets(struct page *page, const struct summary *summary)
 {
 	struct table table = { .page = page };
@@ -131,8 +141,8 @@ void section_targets(struct page *page, const struct summary *summary)
 		char *medium = medium_of(summary->targets[i].json);
 
 		table_add(&table, summary->targets[i].name);
-		table_addf(&table, "%s%s%s%s%s", summary->targets[i].url, *medium ? " on " : "", medium,
-			   *agreed ? "; " : "", agreed);
+		table_addf(&table, "%s%s%s%s%s%s", summary->targets[i].url, *medium ? " on " : "", medium,
+			   *agreed ? "; " : "", agreed, multichannel_of(summary, i));
 		free(medium);
 		free(agreed);
 	}

@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from helpers import measure, tool, wait_until
+from helpers import measure, sharebench, tool, wait_until
 from smb_loads import OPERATIONS, agreed, assert_refused, once_fixture, pass_of, trials  # noqa: F401
 from smb_relay import CREATE, NEGOTIATE, OPLOCK_BREAK, READ, SESSION_SETUP, WRITE, command, framed, relay
 
@@ -26,7 +26,12 @@ def test_by_default_each_operation_is_one_plain_round_trip(samba, once):
     expected = dict(dialect="3.1.1", signing="off", cipher="off", authentication="ntlmv2", guest=False,
                     max_read_bytes=8 * 2**20, multichannel_offered=True)
     assert expected.items() <= trial["negotiated"].items()
-    assert any("multichannel" in warning for warning in trial["warnings"])
+
+
+def test_multichannel_is_mentioned_where_it_is_offered_and_is_no_warning(samba, once):
+    for dialect, mentions in (("3.1.1", 1), ("2.1", 0)):
+        page = sharebench("run", samba.url, *once, "--dialect", dialect, lab=samba).stdout
+        assert page.count("multichannel") == page.split("\n\n")[0].count("multichannel") == mentions, page
 
 
 def test_every_dialect_works_plain_and_signed(samba, once):

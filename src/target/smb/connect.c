@@ -187,10 +187,6 @@ void smb_describe(struct session *session, json_t *negotiated, json_t *warnings)
 	json_set_flag(negotiated, "leases", s->config->leases);
 	json_set_flag(negotiated, "multichannel_offered", multichannel);
 	socket_describe(channel->link.watch.fd, negotiated);
-	if (multichannel)
-		json_add_once(warnings,
-			      "the server offers multichannel, which sharebench does not use; a client with "
-			      "several links may go faster than one client does here");
 	if (channel->encrypts && s->config->sign >= WISH_ON)
 		json_add_once(warnings,
 			      "the session is encrypted, which takes the place of signing; add --encrypt off "
