@@ -9,6 +9,10 @@ if host_machine.system() == 'linux'
   install_man('sharebench-lab.1')
 endif
 
+if mpi.found()
+  install_man('sharebench-mpi.1')
+endif
+
 # The same layout as in the sources, so that links between the pages work.
 install_subdir(top / 'docs', install_dir: documents)
 install_subdir(top / 'examples', install_dir: documents)

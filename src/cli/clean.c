@@ -67,7 +67,10 @@ const struct command clean_command = {
 	.operands = "TARGET",
 	.summary = "Remove the work directories of runs that were killed",
 	.examples = "  sharebench clean smb://me@nas/media\n"
-		    "  sharebench clean /tank/media --kept --dry-run\n",
+		    "  sharebench clean /tank/media --kept --dry-run\n"
+		    "\n"
+		    "It removes only directories that bear sharebench's name and marker.\n",
+	.main_options = "kept other-hosts dry-run credentials",
 	.options = clean_options,
 	.connects = true,
 	.run = clean,

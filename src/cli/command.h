@@ -8,9 +8,10 @@ enum exit_status { EXIT_VALID, EXIT_INVALID, EXIT_USAGE, EXIT_REGRESSION, EXIT_S
 
 struct command {
 	const char *name;
-	const char *operands; /* "TARGET..." */
-	const char *summary;  /* one line */
-	const char *examples; /* whole lines, each indented by two spaces */
+	const char *operands;	  /* "TARGET..." */
+	const char *summary;	  /* one line */
+	const char *examples;	  /* whole lines of up to 80 columns; commands are indented by two spaces */
+	const char *main_options; /* names of those that --help shows, if not all fit on a screen */
 	const struct option_def *options;
 	bool measures; /* it takes the options of trials, workloads and targets too */
 	bool connects; /* it takes the options of targets too */

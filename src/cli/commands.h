@@ -17,7 +17,8 @@ void command_groups(const struct command *command, struct option_group groups[MO
 int command_main(const struct command *command, int argc, char **argv);
 
 void help_overview(FILE *out);
+/* One screen, for --help. */
 void help_command(const struct command *command);
-/* `topic` is a command, a kind of target, a workload, or "options". */
+/* The full list of options. `topic` is a command, a kind of target, a workload, or "options". */
 bool help_topic(const char *topic, struct error *err);
 void command_print_error(const struct error *err);

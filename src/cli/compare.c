@@ -146,7 +146,11 @@ const struct command compare_command = {
 	.operands = "A.json B.json...",
 	.summary = "Say whether results really differ, and which conditions do",
 	.examples = "  sharebench compare before.json after.json\n"
-		    "  sharebench compare baseline.json tonight.json --fail-if-slower 5%\n",
+		    "  sharebench compare baseline.json tonight.json --fail-if-slower 5%\n"
+		    "\n"
+		    "Make each result with several rounds, or no difference can be shown:\n"
+		    "  sharebench run smb://me@nas/media --repeat 5 --json before.json\n",
+	.main_options = "fail-if-slower margin html markdown redact conditions",
 	.options = compare_options,
 	.run = compare_run,
 };

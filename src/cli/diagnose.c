@@ -75,11 +75,12 @@ const struct command diagnose_command = {
 	.name = "diagnose",
 	.operands = "URL",
 	.summary = "Measure each layer under a share, and name the limit",
-	.examples =
-		"  sharebench diagnose smb://me@nas/media --server nas:/tank/media\n"
-		"  sharebench diagnose nfs://nas/export --workload stream --budget 60s\n"
-		"\nBy default it diagnoses office, and stream writing and reading. With --server it starts\n"
-		"sharebench on the server through ssh; without, the finding is narrower.\n",
+	.examples = "  sharebench diagnose smb://me@nas/media --server nas:/tank/media\n"
+		    "  sharebench diagnose nfs://nas/export --workload stream --budget 60s\n"
+		    "\n"
+		    "It tries office work and large files, as hard as it can: choose a quiet hour.\n"
+		    "--server needs sharebench on the server too; without it, less can be told.\n",
+	.main_options = "server remote-path budget credentials json html",
 	.options = diagnose_options,
 	.measures = true,
 	.run = diagnose,

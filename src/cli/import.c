@@ -192,9 +192,14 @@ const struct command import_command = {
 	.name = "import",
 	.operands = "CAPTURE",
 	.summary = "Turn captured SMB or NFS traffic into a load file",
-	.examples = "  sharebench import monday.pcapng -o monday.txt\n"
-		    "  sharebench import monday.pcapng --list\n"
-		    "  sharebench import monday.pcapng --client 192.0.2.17 --anonymize -o monday.txt\n",
+	.examples = "  sharebench import monday.pcapng --list\n"
+		    "  sharebench import monday.pcapng -o monday.txt\n"
+		    "  sharebench import monday.pcapng --client 192.0.2.17 --anonymize -o monday.txt\n"
+		    "\n"
+		    "Start the capture before the client connects, and take whole packets:\n"
+		    "  dumpcap -i eth0 -B 256 -f 'host nas' -w monday.pcapng\n"
+		    "Then replay the load on any target:\n"
+		    "  sharebench run nfs://nas/export --workload monday.txt --clients 50\n",
 	.options = import_options,
 	.run = run_import,
 };

@@ -264,7 +264,10 @@ const struct command inspect_command = {
 	.summary = "Check and summarise a load file or a capture",
 	.examples = "  sharebench inspect client.txt\n"
 		    "  sharebench inspect monday.pcapng --json -\n"
-		    "  sharebench inspect office --seed 7 -o office.txt\n",
+		    "  sharebench inspect office --seed 7 -o office.txt\n"
+		    "\n"
+		    "To replay a load file:\n"
+		    "  sharebench run /mnt/data --workload client.txt\n",
 	.options = inspect_options,
 	.run = run_inspect,
 };

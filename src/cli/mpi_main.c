@@ -13,9 +13,16 @@ struct command_line {
 };
 
 static const char usage[] =
-	"Usage: mpirun -H HOST,HOST... sharebench-mpi run|diagnose TARGET... [OPTION...]\n"
+	"Usage: mpirun -H HOST,... sharebench-mpi run|diagnose TARGET... [OPTION...]\n"
+	"Spread the clients over several hosts, with one rank on each.\n"
 	"\n"
-	"Spreads the clients over the hosts. The options are those of sharebench's commands.\n";
+	"  mpirun -H c1,c2,c3 sharebench-mpi run nfs://nas/export -c 300 --json nas.json\n"
+	"\n"
+	"--clients and --rate are totals. Always give --json: after Ctrl-C, the launcher\n"
+	"may not let the report through. An SMB password comes from --credentials FILE\n"
+	"on the first host, or from mpirun -x SHAREBENCH_PASSWORD.\n"
+	"\n"
+	"The options are sharebench's: sharebench help run, sharebench help diagnose\n";
 
 static bool holds_password(const char *word)
 {

@@ -152,13 +152,15 @@ const struct command run_command = {
 	.name = "run",
 	.operands = "TARGET...",
 	.summary = "Measure a workload on one or more targets, side by side",
-	.examples = "  sharebench run /tank/media tcp://nas smb://me@nas/media --clients 1,2,5\n"
-		    "  sharebench run nfs://nas/export --workload stream --wsize 32K,1M --repeat 5 --json "
-		    "nas.json\n"
-		    "\nA target is a directory, smb://[USER@]HOST/SHARE, nfs://HOST/EXPORT, tcp://HOST or "
-		    "null:.\n"
-		    "A list of values sweeps an option, and ?name=value on a URL sets one for that target "
-		    "alone.\n",
+	.examples = "  sharebench run smb://me@nas/media               # office work, one client\n"
+		    "  sharebench run nfs://nas/export -w stream       # copying a large file\n"
+		    "  sharebench run /mnt/data -c 1,2,5               # a list tries each value\n"
+		    "  sharebench run smb://me@nas/media nfs://nas/export -r 5 --html nas.html\n"
+		    "\n"
+		    "A target is a directory, smb://[USER@]HOST/SHARE, nfs://HOST/EXPORT, null:, or\n"
+		    "tcp://HOST for the network alone, with sharebench serve at the far end.\n"
+		    "An SMB password comes from a prompt, --credentials or SHAREBENCH_PASSWORD.\n",
+	.main_options = "workload clients time size repeat credentials job dry-run json html",
 	.options = run_options,
 	.measures = true,
 	.run = run,

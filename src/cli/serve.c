@@ -108,9 +108,14 @@ const struct command serve_command = {
 	.name = "serve",
 	.operands = "",
 	.summary = "Be the far end of tcp://: move bytes, and touch no file",
-	.examples = "  sharebench serve                     for clients on this machine\n"
-		    "  sharebench serve --listen [::]:7003  for any client; SHAREBENCH_TOKEN on both ends "
-		    "keeps others out\n",
+	.examples = "  sharebench serve                      # for clients on this machine\n"
+		    "  sharebench serve --listen [::]:7003   # for any client\n"
+		    "\n"
+		    "Then, on the client:\n"
+		    "  sharebench run tcp://nas\n"
+		    "\n"
+		    "The same SHAREBENCH_TOKEN at both ends keeps other clients out.\n",
+	.main_options = "listen workers cpus",
 	.options = serve_options,
 	.run = serve,
 };

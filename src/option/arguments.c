@@ -109,6 +109,15 @@ static bool is_switch_list(const char *word)
 	}
 }
 
+static bool refuse_bare(const struct option_def *def, struct error *err)
+{
+	char *placeholder = option_placeholder(def);
+
+	error_usage(err, "--%s needs a value; write --%s %s", def->name, def->name, placeholder);
+	free(placeholder);
+	return false;
+}
+
 /* Reads the option at argv[*at], and moves past its value if that is the next word. */
 static bool read_option(struct arguments *args, const struct option_group *groups, int argc, char **argv,
 			int *at, struct error *err)
@@ -119,13 +128,13 @@ static bool read_option(struct arguments *args, const struct option_group *group
 	if (word[1] == '-')
 		def = read_long(groups, word + 2, &value, err);
 	else if (!(def = find_letter(groups, word[1])))
-		error_usage(err, "there is no option \"-%c\"; --help lists them", word[1]);
+		error_usage(err, "there is no option \"-%c\"; try --help", word[1]);
 	if (!def)
 		return false;
 	if (!value && *at + 1 < argc && (def->type != OPTION_TYPE_FLAG || is_switch_list(argv[*at + 1])))
 		value = argv[++*at];
 	if (!value && def->type != OPTION_TYPE_FLAG)
-		return error_usage(err, "--%s needs a value; --help describes it", def->name);
+		return refuse_bare(def, err);
 	arguments_add(args, def->name, value ? value : "on");
 	return true;
 }

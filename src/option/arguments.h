@@ -37,6 +37,10 @@ const struct option_def *groups_find(const struct option_group *groups, const ch
 /* Whether some row of this name takes the value. */
 bool groups_accept(const struct option_group *groups, const char *name, const char *text, struct error *err);
 
+enum { HELP_WIDTH = 80 };
+
 /* What stands for the option's value in the help, such as "SIZE" or "on|off"; "" for a flag. Free it. */
 char *option_placeholder(const struct option_def *def);
+void option_print(FILE *out, const struct option_def *def);
+/* A heading, and every option under it. */
 void option_print_help(FILE *out, const struct option_group *group);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HELP_COLUMN = 26, HELP_WIDTH = 100 };
+enum { HELP_COLUMN = 24 };
 
 char *option_placeholder(const struct option_def *def)
 {
@@ -42,20 +42,21 @@ static void print_wrapped(FILE *out, int column, const char *text)
 	}
 }
 
+void option_print(FILE *out, const struct option_def *def)
+{
+	char *placeholder = option_placeholder(def);
+	char *text = def->initial ? xasprintf("%s [%s]", def->help, def->initial) : xstrdup(def->help);
+	int column = def->letter ? fprintf(out, "  -%c, ", def->letter) : fprintf(out, "  ");
+
+	column += fprintf(out, "--%s%s%s", def->name, *placeholder ? " " : "", placeholder);
+	print_wrapped(out, column, text);
+	free(placeholder);
+	free(text);
+}
+
 void option_print_help(FILE *out, const struct option_group *group)
 {
-	const struct option_def *def;
-
 	fprintf(out, "\n%s:\n", group->title);
-	for (size_t i = 0; (def = option_at(group->table, i)); i++) {
-		char *placeholder = option_placeholder(def);
-		char *text =
-			def->initial ? xasprintf("%s [%s]", def->help, def->initial) : xstrdup(def->help);
-		int column = def->letter ? fprintf(out, "  -%c, ", def->letter) : fprintf(out, "  ");
-
-		column += fprintf(out, "--%s%s%s", def->name, *placeholder ? " " : "", placeholder);
-		print_wrapped(out, column, text);
-		free(placeholder);
-		free(text);
-	}
+	for (size_t i = 0; option_at(group->table, i); i++)
+		option_print(out, option_at(group->table, i));
 }

@@ -27,7 +27,7 @@ def options_in(help_text):
 def own_commands():
     """Each command, with the options that its help shows."""
     names = re.findall(r"^  (\w+)  +[A-Z]", sharebench("--help").stdout, re.MULTILINE)
-    found = {name: options_in(sharebench(name, "--help").stdout) for name in [*names, "dbench", "bonnie++"]}
+    found = {name: options_in(sharebench("help", name).stdout) for name in [*names, "dbench", "bonnie++"]}
     assert {"run", "serve", "compare", "clean"} <= set(found) and all(found.values())
     found["run"] |= options_in(sharebench("help", "options").stdout)
     return found
@@ -47,9 +47,14 @@ def test_the_manual_has_every_command_and_option():
 
 
 def test_the_labs_manual_has_the_options_of_its_help():
-    options = options_in(sharebench("--help", program=TOP / "scripts/sharebench-lab").stdout)
+    options = options_in(sharebench("help", program=TOP / "scripts/sharebench-lab").stdout)
     section = rendered(TOP / "packaging/sharebench-lab.1").split("OPTIONS")[1].split("EXAMPLES")[0]
     assert set(re.findall(r"--[a-z0-9-]+", section)) == options
+
+
+def test_the_manual_of_sharebench_mpi_has_the_options_that_only_it_takes():
+    own = re.findall(r"(--[a-z-]+) \S+\s+With sharebench-mpi", sharebench("help", "run").stdout)
+    assert own and own == re.findall(r"^       (--[a-z-]+) [A-Z]", rendered(TOP / "packaging/sharebench-mpi.1"), re.M)
 
 
 def bash(line, directory):

@@ -159,10 +159,3 @@ def test_bad_usage_is_named(arguments, words):
     outcome = sharebench(*arguments)
 
     assert outcome.returncode == 2 and words in outcome.stderr and "secret" not in outcome.stderr, outcome
-
-
-def test_every_help_topic_that_is_offered_exists():
-    listed = sharebench("run", "--help").stdout.splitlines()[-1].partition(", or")[0].split()
-
-    assert {"office", "stream", "smb", "nfs"} <= set(listed)
-    assert all(sharebench("help", topic).returncode == 0 for topic in [*listed, "options", "run"])

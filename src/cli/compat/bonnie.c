@@ -146,11 +146,10 @@ static int bonnie(const struct arguments *args, struct error *err)
 const struct command bonnie_command = {
 	.name = "bonnie",
 	.operands = "",
-	.summary = "Time six ways of using one large file, with the options and the output of the original "
-		   "Bonnie",
-	.examples =
-		"  bonnie -d /mnt/test -s 2000 -m nas\n"
-		"\nWith any option that only bonnie++ has, it is bonnie++: see sharebench bonnie++ --help.\n",
+	.summary = "Time one large file, with the options and the output of the original Bonnie",
+	.examples = "  bonnie -d /mnt/test -s 2000 -m raid5\n"
+		    "\n"
+		    "With any option that only bonnie++ has, it is bonnie++: sharebench help bonnie++\n",
 	.options = original_options,
 	.run = bonnie,
 };

@@ -375,9 +375,9 @@ static int bonnie_plus(const struct arguments *args, struct error *err)
 const struct command bonnie_plus_command = {
 	.name = "bonnie++",
 	.operands = "",
-	.summary =
-		"Time one large file and many small ones, with the options and the output of bonnie++ 2.00a",
-	.examples = "  bonnie++ -d /mnt/test -s 16g -n 64 -u nobody -q >> results.csv\n",
+	.summary = "Time large and small files, with the options and the output of bonnie++ 2.00a",
+	.examples = "  bonnie++ -d /mnt/test -s 16g -n 64 -q >> results.csv\n",
+	.main_options = "directory size files quiet",
 	.options = plus_options,
 	.run = bonnie_plus,
 };

@@ -29,13 +29,6 @@ const struct command *compat_command(int argc, char **argv)
 	return NULL;
 }
 
-void compat_help(const struct command *command)
-{
-	printf("Usage: %s [OPTION...]%s%s\n%s.\n\n%s", command->name, *command->operands ? " " : "",
-	       command->operands, command->summary, command->examples);
-	option_print_help(stdout, &(struct option_group){ "Options", command->options });
-}
-
 /* getopt's view of a table. It allows what the old parsers did and ours does not: -sS, and --time for
  * --timelimit. */
 struct syntax {
@@ -76,7 +69,7 @@ static void describe_options(struct syntax *syntax, const struct option_def *tab
 static bool refuse_option(int code, const char *word, struct error *err)
 {
 	if (code == ':')
-		return error_usage(err, "%s needs a value; --help describes it", word);
+		return error_usage(err, "%s needs a value; try --help", word);
 	if (optopt > 0 && optopt < HELP)
 		return error_usage(err, "there is no option \"-%c\"; --help lists them", optopt);
 	/* Its value may hold a password. */
@@ -134,7 +127,7 @@ int compat_main(const struct command *command, int argc, char **argv)
 	if (!parse(&args, command, &err))
 		status = EXIT_INVALID;
 	else if (args.help)
-		compat_help(command);
+		help_command(command);
 	else
 		status = command->run(&args, &err);
 	if (status != EXIT_VALID && err.message[0])

@@ -15,7 +15,6 @@ const struct command *compat_command(int argc, char **argv);
 /* Reads the command line as the old tools did, runs the command, and returns the exit status. An option
  * whose `argument` is in brackets may go without its value, which is then "". */
 int compat_main(const struct command *command, int argc, char **argv);
-void compat_help(const struct command *command);
 
 /* For the commands. */
 

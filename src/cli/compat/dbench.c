@@ -308,6 +308,7 @@ const struct command dbench_command = {
 	.operands = "PROCESSES",
 	.summary = "Replay a load in a directory, with the options and the output of dbench 4.0",
 	.examples = "  dbench -t 60 -D /mnt/test 4\n",
+	.main_options = "timelimit directory loadfile",
 	.options = dbench_options,
 	.run = dbench,
 };
@@ -315,9 +316,9 @@ const struct command dbench_command = {
 const struct command tbench_command = {
 	.name = "tbench",
 	.operands = "PROCESSES [SERVER]",
-	.summary =
-		"Move a load's bytes to and from tbench_srv, with the options and the output of tbench 4.0",
-	.examples = "  tbench -t 60 4 nas\n",
+	.summary = "Measure the network alone, with the options and the output of tbench 4.0",
+	.examples = "  tbench -t 60 4 nas   # with tbench_srv running on nas\n",
+	.main_options = "timelimit loadfile tcp-options",
 	.options = dbench_options,
 	.run = tbench,
 };
