@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What an import did and what it could not do, as JSON and as text. docs/import.md lists the fields. */
+/* What an import did and what it could not do, as JSON and as text. docs/results.md lists the fields. */
 #pragma once
 
 #include "base/json.h"

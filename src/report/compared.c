@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A comparison as a page, and as the JSON that docs/comparing.md describes. */
+/* A comparison as a page, and as the JSON that docs/results.md describes. */
 #include "analyze/value.h"
 #include "report/sections.h"
 
