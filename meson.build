@@ -29,7 +29,7 @@ endif
 libraries = [dependency('jansson', version: '>=2.13'), dependency('libcrypto', version: '>=3.0'), dependency('zlib'),
   dependency('inih'), cc.find_library('m', required: false), zstd, gssapi]
 
-# Each folder adds its files to `sources`, and the names of its tests/unit/test_NAME.c and tests/fuzz/fuzz_NAME.c.
+# Each folder adds its own files to `sources`, and the names of its tests/unit/test_NAME.c and tests/fuzz/fuzz_NAME.c.
 sources = []
 unit_tests = []
 fuzzers = []
@@ -42,8 +42,10 @@ includes = include_directories('src')
 core = declare_dependency(include_directories: includes, dependencies: libraries,
   link_with: static_library('core', sources, include_directories: includes, dependencies: libraries))
 
-executable('sharebench', 'src/cli/main.c', dependencies: core, install: true)
+executable('sharebench', main_source, dependencies: core, install: true)
+if mpi.found()
+  executable('sharebench-mpi', mpi_sources, dependencies: [core, mpi], install: true)
+endif
 
-subdir('src/remote/mpi')
 subdir('packaging')
 subdir('tests')

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from testbed import SHAREBENCH, Namespace, call, namespace, scratch
 
-SHAREBENCH_MPI = Path(os.environ.get("SHAREBENCH_MPI", SHAREBENCH.parent / "src/remote/mpi/sharebench-mpi"))
+SHAREBENCH_MPI = Path(os.environ.get("SHAREBENCH_MPI", SHAREBENCH.parent / "sharebench-mpi"))
 
 # In place of ssh. Each host has its own network, name and temporary directory, and is not given the password.
 RSH = """#!/bin/sh

@@ -8,4 +8,12 @@ sources += files(
   'summary.c',
   'value.c',
 )
+sources += files(
+  'diagnosis/advice.c',
+  'diagnosis/findings.c',
+  'diagnosis/layers.c',
+  'diagnosis/limits.c',
+  'diagnosis/processors.c',
+  'diagnosis/times.c',
+)
 unit_tests += ['history', 'summary']

@@ -1,8 +1,18 @@
 sources += files(
+  'agent.c',
+  'chart_files.c',
   'clean.c',
   'commands.c',
+  'compare.c',
+  'diagnose.c',
   'help.c',
+  'import.c',
+  'inspect.c',
+  'outputs.c',
+  'report.c',
   'run.c',
   'serve.c',
 )
+main_source = files('main.c')
+mpi_sources += files('mpi_main.c')
 subdir('compat')

@@ -1,5 +1,4 @@
 sources += files(
-  '../cli/import.c',
   'act.c',
   'act_data.c',
   'act_failure.c',

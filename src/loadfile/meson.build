@@ -9,7 +9,6 @@ sources += files(
   'program.c',
   'survey.c',
   'verb.c',
-  '../cli/inspect.c',
 )
 unit_tests += ['loadfile']
 fuzzers += ['loadfile']

@@ -1,14 +1,20 @@
 sources += files(
   'attribute.c',
+  'cache.c',
+  'companion.c',
   'context.c',
   'fiber.c',
   'files.c',
   'filler.c',
+  'identity.c',
   'link.c',
   'message.c',
   'process.c',
+  'prompt.c',
+  'rendezvous.c',
   'socket.c',
   'system.c',
+  'user.c',
 )
 
 if host_machine.system() == 'linux' and not get_option('portable')

@@ -6,19 +6,6 @@ sources += files(
   'settings.c',
   'shell.c',
   'site.c',
-  '../analyze/diagnosis/advice.c',
-  '../analyze/diagnosis/findings.c',
-  '../analyze/diagnosis/layers.c',
-  '../analyze/diagnosis/limits.c',
-  '../analyze/diagnosis/processors.c',
-  '../analyze/diagnosis/times.c',
-  '../cli/agent.c',
-  '../cli/diagnose.c',
-  '../report/findings.c',
-  '../study/diagnosis.c',
-  '../study/ladder.c',
-  '../study/server.c',
-  '../study/sizes.c',
-  '../workload/replay/resume.c',
 )
+subdir('mpi')
 unit_tests += ['remote']

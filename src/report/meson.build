@@ -1,26 +1,12 @@
 sources += files(
-  '../cli/chart_files.c',
-  '../cli/compare.c',
-  '../cli/outputs.c',
-  '../cli/report.c',
   'bonnie.c',
   'chart.c',
+  'client_hosts.c',
   'compared.c',
   'conditions.c',
   'csv.c',
+  'findings.c',
   'host.c',
-  'html/chart.c',
-  'html/close_up.c',
-  'html/compared.c',
-  'html/document.c',
-  'html/finding.c',
-  'html/headline.c',
-  'html/results.c',
-  'html/scale.c',
-  'html/style.c',
-  'html/svg.c',
-  'html/throughput.c',
-  'html/trend.c',
   'latency.c',
   'overview.c',
   'page.c',
@@ -30,5 +16,6 @@ sources += files(
   'show.c',
   'table.c',
 )
+subdir('html')
 fuzzers += ['result']
 unit_tests += ['scale']

@@ -1,8 +1,13 @@
 sources += files(
   'cells.c',
   'commands.c',
+  'diagnosis.c',
+  'hosts.c',
+  'ladder.c',
   'progress.c',
   'rounds.c',
   'search.c',
+  'server.c',
+  'sizes.c',
   'study.c',
 )

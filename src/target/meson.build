@@ -1,12 +1,14 @@
 sources += files(
   'deltree.c',
-  'local/handles.c',
-  'local/local.c',
-  'local/names.c',
   'null.c',
   'target.c',
   'tcp.c',
   'url.c',
+)
+sources += files(
+  'local/handles.c',
+  'local/local.c',
+  'local/names.c',
 )
 subdir('smb')
 subdir('nfs')

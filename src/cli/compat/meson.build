@@ -1,6 +1,4 @@
 sources += files(
-  '../../os/identity.c',
-  '../../os/rendezvous.c',
   'bonnie.c',
   'bonnie_files.c',
   'bonnie_plus.c',

@@ -1,4 +1,11 @@
-# team.c, lead.c and total.c need no MPI, and are in the main library: see src/result/meson.build.
+# These need no MPI, so that the commands can be built without it.
+sources += files(
+  'lead.c',
+  'team.c',
+  'total.c',
+)
+mpi_sources = files('member.c', 'relay.c')
+
 # In a cross build the search could find this machine's MPI, so there it has to be asked for.
 wanted = get_option('mpi').disable_auto_if(meson.is_cross_build())
 mpi = dependency('', required: false)
@@ -9,8 +16,4 @@ if not mpi.found()
   # Older versions of Meson do not find MPICH by themselves.
   mpi = dependency(get_option('mpi_package') == '' ? 'mpich' : get_option('mpi_package'), include_type: 'system',
     required: wanted)
-endif
-if mpi.found()
-  executable('sharebench-mpi', 'member.c', 'relay.c', '../../cli/mpi_main.c', '../../os/companion.c',
-    dependencies: [core, mpi], install: true)
 endif

@@ -1,5 +1,4 @@
 sources += files(
-  '../../os/user.c',
   'channel.c',
   'compound.c',
   'connect.c',

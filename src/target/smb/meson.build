@@ -1,5 +1,4 @@
 sources += files(
-  '../../os/prompt.c',
   'browse.c',
   'call.c',
   'channel.c',

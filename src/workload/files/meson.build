@@ -1,5 +1,4 @@
 sources += files(
-  '../../os/cache.c',
   'actor.c',
   'bonnie.c',
   'caching.c',

@@ -5,6 +5,7 @@ sources += files(
   'office_tasks.c',
   'player.c',
   'replay.c',
+  'resume.c',
   'shadow.c',
   'slot.c',
 )
