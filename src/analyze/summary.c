@@ -301,11 +301,7 @@ char *cell_phrase(const struct cell *cell, const char *except)
 		buffer_printf(&text, "%s%s", text.length ? ", " : "", phrase);
 		free(phrase);
 	}
-
-	char *joined = xstrdup(buffer_text(&text));
-
-	buffer_free(&text);
-	return joined;
+	return buffer_take(&text);
 }
 
 /* A parameter that does not apply to the first target, such as signing to a directory, is no obstacle. */

@@ -75,11 +75,9 @@ static char *list_text(const char *name, const json_t *list)
 		buffer_printf(&joined, "%s%s", i ? ", " : "", item);
 		free(item);
 	}
-
-	char *text = xstrdup(joined.length ? buffer_text(&joined) : "none");
-
-	buffer_free(&joined);
-	return text;
+	if (!joined.length)
+		buffer_printf(&joined, "none");
+	return buffer_take(&joined);
 }
 
 char *value_text(const char *name, const json_t *value)

@@ -45,15 +45,21 @@ char *xstrndup(const char *text, size_t length)
 	return must(strndup(text, length));
 }
 
+char *xvasprintf(const char *format, va_list args)
+{
+	char *text;
+
+	return must(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
 char *xasprintf(const char *format, ...)
 {
 	va_list args;
-	char *text;
 
 	va_start(args, format);
-	int length = vasprintf(&text, format, args);
+	char *text = xvasprintf(format, args);
 	va_end(args);
-	return must(length < 0 ? NULL : text);
+	return text;
 }
 
 void *array_grow(void *items, size_t count, size_t item_size)

@@ -2,6 +2,7 @@
 /* Small helpers that every file may use, and allocation that cannot fail. */
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -34,6 +35,8 @@ void *xrealloc(void *old, size_t count, size_t size) __attribute__((returns_nonn
 char *xstrdup(const char *text) __attribute__((malloc, returns_nonnull));
 char *xstrndup(const char *text, size_t length) __attribute__((malloc, returns_nonnull));
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1) __attribute__((malloc, returns_nonnull));
+char *xvasprintf(const char *format, va_list args)
+	__attribute__((format(printf, 1, 0), malloc, returns_nonnull));
 
 /* Returns `items` with room for one more after the first `count`. The array must only ever grow this way. */
 void *array_grow(void *items, size_t count, size_t item_size) __attribute__((returns_nonnull));

@@ -42,6 +42,14 @@ const char *buffer_text(struct buffer *buffer)
 	return (const char *)buffer->data;
 }
 
+char *buffer_take(struct buffer *buffer)
+{
+	char *text = (char *)buffer_text(buffer);
+
+	*buffer = (struct buffer){ 0 };
+	return text;
+}
+
 void buffer_free(struct buffer *buffer)
 {
 	free(buffer->data);

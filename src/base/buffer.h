@@ -14,6 +14,8 @@ void buffer_append(struct buffer *buffer, const void *bytes, size_t length);
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 /* The contents as a string, valid until the next change. */
 const char *buffer_text(struct buffer *buffer);
+/* The same string, now the caller's to free. The buffer is left empty. */
+char *buffer_take(struct buffer *buffer);
 void buffer_free(struct buffer *buffer);
 
 /* Adds `length` bytes for the caller to fill, and returns them. */

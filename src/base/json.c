@@ -23,11 +23,7 @@ json_t *json_text(const char *text)
 
 __attribute__((format(printf, 1, 0))) static json_t *formatted(const char *format, va_list args)
 {
-	char *text;
-
-	if (vasprintf(&text, format, args) < 0)
-		return json_null();
-
+	char *text = xvasprintf(format, args);
 	json_t *string = json_text(text);
 
 	free(text);

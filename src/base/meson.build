@@ -8,6 +8,7 @@ sources += files(
   'op.c',
   'output.c',
   'text.c',
+  'unicode.c',
   'units.c',
 )
 unit_tests += ['base']

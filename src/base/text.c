@@ -8,58 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-int32_t utf8_next(const char **text)
+static bool append_utf16(struct buffer *out, const uint8_t *bytes, size_t size, bool big_endian)
 {
-	static const int32_t least[] = { 0, 0x80, 0x800, 0x10000 };
-	const uint8_t *at = (const uint8_t *)(*text)++;
+	for (size_t at = 0; at + 2 <= size;) {
+		int32_t code = utf16_next(bytes, size, &at, big_endian);
 
-	if (*at < 0x80)
-		return *at;
-	if (*at < 0xc0 || *at > 0xf4)
-		return -1;
-
-	int more = *at >= 0xf0 ? 3 : *at >= 0xe0 ? 2 : 1;
-	int32_t code = *at & (0x3f >> more);
-
-	for (int i = 1; i <= more; i++) {
-		if ((at[i] & 0xc0) != 0x80)
-			return -1;
-		code = code << 6 | (at[i] & 0x3f);
-	}
-	if (code < least[more] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
-		return -1;
-	*text += more;
-	return code;
-}
-
-bool utf8_valid(const char *text)
-{
-	while (*text)
-		if (utf8_next(&text) < 0)
+		if (code < 0)
 			return false;
-	return true;
-}
-
-static void append_utf8(struct buffer *out, uint32_t code)
-{
-	unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-	uint8_t *to = buffer_extend(out, more + 1);
-
-	*to++ = (uint8_t)((more ? 0xff80U >> more : 0) | code >> 6 * more);
-	while (more--)
-		*to++ = (uint8_t)(0x80 | (code >> 6 * more & 0x3f));
-}
-
-static bool append_utf16(struct buffer *out, const uint8_t *units, size_t size, uint16_t (*get)(const void *))
-{
-	for (size_t at = 0; at + 1 < size; at += 2) {
-		uint32_t code = get(units + at);
-
-		if ((code & 0xfc00) == 0xd800 && at + 3 < size && (get(units + at + 2) & 0xfc00) == 0xdc00)
-			code = 0x10000 + ((code & 0x3ff) << 10) + (get(units + (at += 2)) & 0x3ff);
-		else if ((code & 0xf800) == 0xd800)
-			return false;
-		append_utf8(out, code);
+		utf8_append(out, (uint32_t)code);
 	}
 	return size % 2 == 0;
 }
@@ -72,7 +28,7 @@ char *text_from_file(const void *bytes, size_t size)
 	bool sound = true;
 
 	if (size >= 2 && (get_le16(at) == 0xfeff || get_be16(at) == 0xfeff))
-		sound = append_utf16(&out, at + 2, size - 2, *at == 0xff ? get_le16 : get_be16);
+		sound = append_utf16(&out, at + 2, size - 2, *at == 0xfe);
 	else
 		buffer_append(&out, at + mark, size - mark);
 	if (!sound || strlen(buffer_text(&out)) != out.length)
@@ -94,8 +50,7 @@ static char *escaped(const char *text, bool controls_too)
 		else
 			buffer_append(&out, start, (size_t)(text - start));
 	}
-	buffer_text(&out);
-	return (char *)out.data;
+	return buffer_take(&out);
 }
 
 char *text_valid(const char *text)

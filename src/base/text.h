@@ -2,11 +2,7 @@
 /* Text that comes from users and servers: it may hold anything. */
 #pragma once
 
-#include "base/base.h"
-
-/* Decodes one UTF-8 character and moves past it. A bad sequence gives -1 and moves one byte on. */
-int32_t utf8_next(const char **text);
-bool utf8_valid(const char *text);
+#include "base/unicode.h"
 
 /* A small file as editors save it, in UTF-8 or UTF-16 with a byte-order mark or as plain bytes, as a string
  * without the mark. NULL if it is not text. */

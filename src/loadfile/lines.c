@@ -3,6 +3,7 @@
 #include "loadfile/lines.h"
 
 #include "base/bytes.h"
+#include "base/unicode.h"
 
 static bool end_line(struct lines *lines, struct error *err)
 {
@@ -45,37 +46,22 @@ static bool feed_utf8(struct lines *lines, const uint8_t *at, size_t size, struc
 	return true;
 }
 
-static bool feed_character(struct lines *lines, uint32_t code, struct error *err)
-{
-	static const uint8_t lead[] = { 0, 0, 0xc0, 0xe0, 0xf0 };
-	size_t size = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
-	uint8_t bytes[4];
-
-	for (size_t i = size - 1; i > 0; i--, code >>= 6)
-		bytes[i] = (uint8_t)(0x80 | (code & 0x3f));
-	bytes[0] = (uint8_t)(lead[size] | code);
-	return feed_utf8(lines, bytes, size, err);
-}
-
-static uint32_t held_unit(const struct lines *lines, size_t at)
-{
-	return lines->encoding == ENCODING_UTF16_LE ? get_le16(lines->held + at) : get_be16(lines->held + at);
-}
-
 /* Passes on the character that is held, once all of it has come. */
 static bool release_utf16(struct lines *lines, struct error *err)
 {
-	uint32_t code = held_unit(lines, 0);
-	bool pair = (code & 0xfc00) == 0xd800;
+	bool big_endian = lines->encoding == ENCODING_UTF16_BE;
+	size_t size = utf16_starts_pair(utf16_unit(lines->held, big_endian)) ? 4 : 2, at = 0;
+	uint8_t bytes[UTF8_LONGEST];
 
-	if (lines->held_count < (pair ? 4U : 2U))
+	if (lines->held_count < size)
 		return true;
 	lines->held_count = 0;
-	if (pair && (held_unit(lines, 2) & 0xfc00) != 0xdc00)
+
+	int32_t code = utf16_next(lines->held, size, &at, big_endian);
+
+	if (code < 0)
 		return error_usage(err, "the UTF-16 text is damaged; save the file again as UTF-8");
-	if (pair)
-		code = 0x10000 + ((code & 0x3ff) << 10) + (held_unit(lines, 2) & 0x3ff);
-	return feed_character(lines, code, err);
+	return feed_utf8(lines, bytes, utf8_put(bytes, (uint32_t)code), err);
 }
 
 static bool choose_encoding(struct lines *lines, struct error *err)

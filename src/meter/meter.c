@@ -121,6 +121,5 @@ char *meter_describe_call(const struct meter_client *client)
 		      call < OP_KINDS ? op_name((enum op_kind)call) : activities[call - OP_KINDS]);
 	if (has_place && client->path[0])
 		buffer_printf(&text, " \"%.*s\"", (int)sizeof(client->path) - 1, client->path);
-	buffer_text(&text);
-	return (char *)text.data;
+	return buffer_take(&text);
 }

@@ -35,3 +35,11 @@ static inline struct timespec clock_timespec(uint64_t ns)
 {
 	return (struct timespec){ .tv_sec = (time_t)(ns / NS_PER_S), .tv_nsec = (long)(ns % NS_PER_S) };
 }
+
+/* Holds up the whole process. A client sleeps through its scheduler instead. */
+static inline void clock_sleep_ns(uint64_t ns)
+{
+	struct timespec pause = clock_timespec(ns);
+
+	nanosleep(&pause, NULL);
+}

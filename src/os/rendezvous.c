@@ -30,7 +30,6 @@ bool rendezvous_arrange(unsigned parties, struct error *err)
 
 bool rendezvous_meet(uint64_t timeout_ns, struct interrupts *interrupts, struct error *err)
 {
-	const struct timespec pause = clock_timespec(NS_PER_MS);
 	uint64_t deadline_ns = clock_now_ns() + timeout_ns;
 	int set = semget(KEY, SEMAPHORES, 0), round = set < 0 ? -1 : semctl(set, ROUND, GETVAL), now;
 	struct sembuf arrive = change(AWAITED, -1);
@@ -49,7 +48,7 @@ bool rendezvous_meet(uint64_t timeout_ns, struct interrupts *interrupts, struct 
 			return error_set(err, "interrupted");
 		if (clock_now_ns() >= deadline_ns)
 			return error_set(err, "the other runs did not come in time");
-		nanosleep(&pause, NULL);
+		clock_sleep_ns(NS_PER_MS);
 	}
 	return now >= 0 || error_errno(err, "cannot wait for the other runs");
 }

@@ -156,11 +156,9 @@ double tree_seconds(struct tree *tree)
 char *tree_printf(struct tree *tree, const char *format, ...)
 {
 	va_list arguments;
-	char *text;
 
 	va_start(arguments, format);
-	if (vasprintf(&text, format, arguments) < 0)
-		text = xstrdup("");
+	char *text = xvasprintf(format, arguments);
 	va_end(arguments);
 	return own(tree, text);
 }

@@ -51,8 +51,7 @@ char *shell_quote(const char *text)
 	for (text += home; *text; text++)
 		buffer_append(&word, *text == '\'' ? "'\\''" : text, *text == '\'' ? 4 : 1);
 	buffer_printf(&word, "'");
-	buffer_text(&word);
-	return (char *)word.data;
+	return buffer_take(&word);
 }
 
 static void become_shell(const char *host, const char *rsh, const char *program)

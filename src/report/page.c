@@ -53,12 +53,8 @@ char *page_escape(const struct page *page, const char *text)
 	if (page_is_terminal(page))
 		return printable;
 	(page->style == PAGE_HTML ? escape_html : escape_markdown)(&out, printable);
-
-	char *escaped = xstrdup(buffer_text(&out));
-
-	buffer_free(&out);
 	free(printable);
-	return escaped;
+	return buffer_take(&out);
 }
 
 /* wcwidth() would need a locale. These are the accents, and the main blocks of wide characters. */
@@ -132,12 +128,7 @@ struct block_form {
 __attribute__((format(printf, 3, 0))) static void print_block(struct page *page, struct block_form form,
 							      const char *format, va_list args)
 {
-	char *raw;
-
-	if (vasprintf(&raw, format, args) < 0)
-		return;
-
-	char *text = page_escape(page, raw);
+	char *raw = xvasprintf(format, args), *text = page_escape(page, raw);
 
 	page_begin(page, form.block);
 	if (page->style == PAGE_MARKDOWN)

@@ -34,11 +34,9 @@ void table_add(struct table *table, const char *text)
 void table_addf(struct table *table, const char *format, ...)
 {
 	va_list args;
-	char *text;
 
 	va_start(args, format);
-	if (vasprintf(&text, format, args) < 0)
-		text = xstrdup("");
+	char *text = xvasprintf(format, args);
 	va_end(args);
 	table_add(table, text);
 	free(text);

@@ -100,8 +100,7 @@ static char *title_of(const struct expansion *x, const json_t *settings)
 		if (json_array_size(values) > 1 && strcmp(name, "clients") != 0)
 			buffer_printf(&title, ", %s %s", name, settings_get(settings, name));
 	free(shown);
-	buffer_text(&title);
-	return (char *)title.data;
+	return buffer_take(&title);
 }
 
 struct trial *cell_trial(const struct study_cell *cell, struct error *err)
@@ -266,8 +265,7 @@ static char *with_variables(const char *text, const json_t *variables)
 		text += value ? length + 1 : 1;
 		free(name);
 	}
-	buffer_text(&out);
-	return (char *)out.data;
+	return buffer_take(&out);
 }
 
 static bool add_url_options(struct expansion *x, const struct url *url)

@@ -223,7 +223,6 @@ static bool is_over(const struct sitting *s)
 static void conclude(struct sitting *s)
 {
 	json_t *reports = json_array(), *phases = json_member_array(s->trial->record, "phases");
-	const struct timespec grace = clock_timespec(NS_PER_S);
 
 	for (size_t rank = 0; rank < s->count; rank++)
 		json_array_append(reports, s->seats[rank].report);
@@ -231,7 +230,7 @@ static void conclude(struct sitting *s)
 		end_window(s);
 	/* A host that is cut off stops by itself. Its clients get a moment to leave the work area. */
 	if (json_array_size(reports) < s->count)
-		nanosleep(&grace, NULL);
+		clock_sleep_ns(NS_PER_S);
 	if (s->cause.message[0])
 		trial_invalidate(s->trial->record, &s->cause);
 	team_total(s->team, s->trial, reports);

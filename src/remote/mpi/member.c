@@ -96,12 +96,8 @@ static bool depart(struct member *member, struct error *err)
 	while (!member->go)
 		if (!listen_for(member, 50 * NS_PER_MS, err))
 			return false;
-	for (uint64_t at_ns = json_get_count(member->go, "at_ns"), now_ns;
-	     (now_ns = clock_now_ns()) < at_ns;) {
-		struct timespec pause = clock_timespec(at_ns - now_ns);
-
-		nanosleep(&pause, NULL);
-	}
+	for (uint64_t at_ns = json_get_count(member->go, "at_ns"), now_ns; (now_ns = clock_now_ns()) < at_ns;)
+		clock_sleep_ns(at_ns - now_ns);
 	return true;
 }
 

@@ -18,11 +18,9 @@ const char *chart_take(struct chart *chart, char *text)
 const char *chart_text(struct chart *chart, const char *format, ...)
 {
 	va_list args;
-	char *text;
 
 	va_start(args, format);
-	if (vasprintf(&text, format, args) < 0)
-		text = xstrdup("");
+	char *text = xvasprintf(format, args);
 	va_end(args);
 	return chart_take(chart, text);
 }
@@ -116,6 +114,5 @@ char *point_runs(const struct point *point)
 	for (size_t i = 0; point->measure && i < point->measure->run_count; i++)
 		buffer_printf(&text, "%s%s", i ? "; " : "",
 			      show_number(point->measure->runs[i].values[point->metric]).text);
-	buffer_text(&text);
-	return (char *)text.data;
+	return buffer_take(&text);
 }

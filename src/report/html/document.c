@@ -68,11 +68,9 @@ void document_markup(struct document *doc, const char *markup)
 void document_element(struct document *doc, const char *tag, const char *format, ...)
 {
 	va_list args;
-	char *raw;
 
 	va_start(args, format);
-	if (vasprintf(&raw, format, args) < 0)
-		raw = xstrdup("");
+	char *raw = xvasprintf(format, args);
 	va_end(args);
 
 	char *text = page_escape(&doc->page, raw);
