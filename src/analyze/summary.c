@@ -27,6 +27,7 @@ static void read_targets(struct summary *summary)
 	for (size_t i = 0; i < summary->target_count; i++) {
 		const json_t *json = json_array_get(list, i);
 		const char *kind = kind_of_target(json);
+		bool network = strcmp(kind, "directory") != 0 && strcmp(kind, "null") != 0;
 		size_t alike = 0;
 
 		for (size_t j = 0; j < summary->target_count && alike < 2; j++)
@@ -35,7 +36,8 @@ static void read_targets(struct summary *summary)
 			.json = json,
 			.url = json_get_text(json, "url"),
 			.name = alike > 1 ? xasprintf("%s %zu", kind, i + 1) : xstrdup(kind),
-			.network = strcmp(kind, "directory") != 0 && strcmp(kind, "null") != 0,
+			.network = network,
+			.share = network && strcmp(kind, "tcp") != 0,
 		};
 	}
 }

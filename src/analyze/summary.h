@@ -79,6 +79,7 @@ struct summary_target {
 	const char *url;
 	char *name; /* short and unique: "directory", "smb", "nfs 2" */
 	bool network;
+	bool share; /* any scheme but those of the three yardsticks: a directory, tcp:// and null: */
 };
 
 struct summary {

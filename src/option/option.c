@@ -208,3 +208,9 @@ void settings_set(json_t *settings, const char *name, const char *text)
 {
 	json_object_set_new_nocheck(settings, name, json_string_nocheck(text));
 }
+
+void settings_set_default(json_t *settings, const char *name, const char *text)
+{
+	if (!settings_get(settings, name))
+		settings_set(settings, name, text);
+}

@@ -5,6 +5,7 @@
 #include "peer/peer.h"
 #include "probe/probe.h"
 #include "remote/line.h"
+#include "remote/load_copy.h"
 #include "remote/site.h"
 
 #include <stdio.h>
@@ -33,15 +34,6 @@ static void replace_text(char **text, char *with)
 	*text = with;
 }
 
-static char *unpack_text(const json_t *request, const char *key)
-{
-	struct buffer text = { 0 };
-
-	line_unpack_bytes(json_get_text(request, key), &text);
-	buffer_text(&text);
-	return (char *)text.data;
-}
-
 static void say(struct agent *agent, json_t *message)
 {
 	if (!line_send(&agent->line, message, agent->timeout_ns))
@@ -68,7 +60,7 @@ static struct area_visit visit_for(struct agent *agent, const char *directory, c
 /* The URL may lead further down than --server does, so each tail of its path is tried too. */
 static bool prove(struct agent *agent, const json_t *request, json_t *reply, struct error *err)
 {
-	char *top = unpack_text(request, "directory"), *path = unpack_text(request, "path");
+	char *top = line_unpack_text(request, "directory"), *path = line_unpack_text(request, "path");
 	const char *home = getenv("HOME");
 	struct error later;
 
@@ -155,26 +147,6 @@ static void drop_load(struct agent *agent)
 	replace_text(&agent->load_path, NULL);
 }
 
-static bool keep_load(struct agent *agent, const char *packed, struct error *err)
-{
-	char *path = xasprintf("%s/sharebench-load-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
-	int fd = mkstemp(path);
-	struct buffer load = { 0 };
-
-	line_unpack_bytes(packed, &load);
-
-	bool ok = (fd >= 0 && write(fd, load.data, load.length) == (ssize_t)load.length) ||
-		  error_errno(err, "cannot copy the load file to %s", path);
-
-	if (fd >= 0) {
-		close(fd);
-		agent->load_path = xstrdup(path);
-	}
-	buffer_free(&load);
-	free(path);
-	return ok;
-}
-
 static json_t *settings_in(const struct agent *agent, const json_t *request)
 {
 	json_t *settings = json_object();
@@ -199,7 +171,8 @@ static bool close_site(struct agent *agent, const json_t *request, json_t *reply
 static bool open_site(struct agent *agent, const json_t *request, json_t *reply, struct error *err)
 {
 	close_site(agent, request, reply, err);
-	if (json_object_get(request, "load") && !keep_load(agent, json_get_text(request, "load"), err))
+	if (json_object_get(request, "load") &&
+	    !(agent->load_path = load_copy_save(json_get_text(request, "load"), err)))
 		return false;
 	agent->site = (struct site){
 		.target = agent->target,

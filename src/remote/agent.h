@@ -32,7 +32,7 @@ bool agent_find_area(const struct area_visit *visit, json_t *reply, struct error
 bool agent_evict_area(const struct area_visit *visit, json_t *reply, struct error *err);
 
 /* Adds "samba." or "export." conditions, from the running server's configuration. `scheme` is the share's,
- * `share` its name, and `root` is "" or a recording of /proc and /etc. */
+ * `share` its name, and `root` is "" or a recording of /proc and /etc. Other kinds of share get none. */
 void agent_read_settings(const char *root, const char *scheme, const char *share, const char *directory,
 			 json_t *conditions, json_t *unmeasured);
 /* Adds "allowed_cores" to each of a sample's "processes". */

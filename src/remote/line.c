@@ -107,3 +107,16 @@ void line_unpack_bytes(const char *packed, struct buffer *bytes)
 		packed += low ? 3 : 1;
 	}
 }
+
+json_t *line_pack_text(const char *text)
+{
+	return line_pack_bytes(text, strlen(text));
+}
+
+char *line_unpack_text(const json_t *object, const char *key)
+{
+	struct buffer text = { 0 };
+
+	line_unpack_bytes(json_get_text(object, key), &text);
+	return buffer_take(&text);
+}

@@ -21,3 +21,6 @@ json_t *line_receive(struct line *line, uint64_t timeout_ns);
 /* Paths and load files may hold any bytes, and JSON only UTF-8. */
 json_t *line_pack_bytes(const void *bytes, size_t size);
 void line_unpack_bytes(const char *packed, struct buffer *bytes);
+json_t *line_pack_text(const char *text);
+/* The member `key`, or "" if there is none. Free it. */
+char *line_unpack_text(const json_t *object, const char *key);

@@ -2,6 +2,8 @@ sources += files(
   'agent.c',
   'files.c',
   'line.c',
+  'load_copy.c',
+  'machine.c',
   'remote.c',
   'settings.c',
   'shell.c',

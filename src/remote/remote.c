@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "remote/agent.h"
+#include "remote/load_copy.h"
 #include "remote/site.h"
 
 #include <stdio.h>
@@ -253,18 +254,14 @@ void remote_free(struct remote *remote)
 	free(remote);
 }
 
-static json_t *pack_text(const char *text)
-{
-	return line_pack_bytes(text, strlen(text));
-}
-
 bool remote_prove(struct remote *remote, const struct trial *trial, struct error *err)
 {
 	const struct url *url = &trial->target->url;
-	json_t *proof = ask(remote, "prove",
-			    json_pack("{so so ss ss}", "directory", pack_text(remote->name.directory), "path",
-				      pack_text(url->path), "scheme", url->scheme, "area", trial->area),
-			    err);
+	json_t *proof =
+		ask(remote, "prove",
+		    json_pack("{so so ss ss}", "directory", line_pack_text(remote->name.directory), "path",
+			      line_pack_text(url->path), "scheme", url->scheme, "area", trial->area),
+		    err);
 
 	if (!proof)
 		return error_wrap(err, "--server: %s on %s", remote->name.directory, host_of(remote));
@@ -341,7 +338,7 @@ struct trial_hooks remote_hooks(struct remote *remote)
 /* Only what a directory's trial can use goes to the server: no path of this machine, and no account. */
 static json_t *request_with(const json_t *settings)
 {
-	const struct option_def *tables[] = { trial_options, target_kinds[0]->options,
+	const struct option_def *tables[] = { trial_options, local_target.options,
 					      workload_named(json_get_text(settings, "workload"))->options };
 	json_t *sent = json_object(), *value;
 	const char *name;
@@ -355,35 +352,19 @@ static json_t *request_with(const json_t *settings)
 	return json_pack("{so}", "settings", sent);
 }
 
-static bool add_load(json_t *request, const char *path, struct error *err)
-{
-	FILE *in = fopen(path, "r");
-	struct buffer load = { 0 };
-
-	if (!in)
-		return error_errno(err, "cannot open %s", path);
-	for (size_t more = 1; more; load.length += more) {
-		buffer_reserve(&load, MIB);
-		more = fread(load.data + load.length, 1, MIB, in);
-	}
-
-	bool ok = !ferror(in) || error_errno(err, "cannot read %s", path);
-
-	json_object_set_new(request, "load", line_pack_bytes(load.data, load.length));
-	buffer_free(&load);
-	fclose(in);
-	return ok;
-}
-
 bool remote_open_site(struct remote *remote, const json_t *settings, struct error *err)
 {
 	const char *workload = json_get_text(settings, "workload");
+	json_t *load = NULL;
+
+	if (!workload_is_built_in(workload) && !(load = load_copy_pack(workload, err)))
+		return false;
+
 	json_t *request = request_with(settings);
 
-	if (strcmp(workload_named(workload)->name, workload) == 0 || add_load(request, workload, err))
-		return tell(remote, "open_site", request, err);
-	json_decref(request);
-	return false;
+	if (load)
+		json_object_set_new(request, "load", load);
+	return tell(remote, "open_site", request, err);
 }
 
 json_t *remote_measure(struct remote *remote, const json_t *settings, struct error *err)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* What the server's own files say: Samba's and the export's settings, and where its processes may run. Only
- * settings that bear on speed are taken, so no name or secret of the site reaches a result. */
+/* What the server's own files say: Samba's and the export's settings. Only those that bear on speed are
+ * taken, so no name or secret of the site reaches a result. */
 #include "probe/tree.h"
 #include "remote/agent.h"
 
@@ -45,35 +45,6 @@ static const char *const ganesha_keys[] = {
 	"sectype", "nb_worker", "nfs_commit", "rpc_ioq_thrdmax", "attr_expiration_time",
 	NULL,
 };
-
-json_t *agent_machine(void)
-{
-	struct tree tree = { "" };
-	const char *boot = tree_text(&tree, "/proc/sys/kernel/random/boot_id");
-	json_t *machine = json_text(boot ? boot : system_host_name().text);
-
-	tree_close(&tree);
-	return machine;
-}
-
-void agent_add_affinity(json_t *sample)
-{
-	struct tree tree = { "" };
-	json_t *process;
-	size_t i;
-
-	json_array_foreach(json_object_get(sample, "processes"), i, process) {
-		const char *status = tree_text(&tree, "/proc/%.0f/status", json_get_number(process, "pid"));
-		const char *mask = status ? strstr(status, "Cpus_allowed:") : NULL;
-		uint64_t cores = 0;
-
-		for (mask = mask ? strchr(mask, ':') : ""; *mask && *mask != '\n'; mask++)
-			cores += (uint64_t)__builtin_popcountl(strtoul((char[]){ *mask, 0 }, NULL, 16));
-		if (cores)
-			json_set_count(process, "allowed_cores", cores);
-	}
-	tree_close(&tree);
-}
 
 /* The value of the option `letter` on a process's command line, or NULL. */
 static const char *option_of(struct tree *tree, const char *pid, char letter, const char *long_form)
@@ -224,8 +195,12 @@ static const char *file_of(struct tree *tree, const char *pid, bool smb)
 void agent_read_settings(const char *root, const char *scheme, const char *share, const char *directory,
 			 json_t *conditions, json_t *unmeasured)
 {
-	struct tree tree = { root };
 	bool smb = strcmp(scheme, "smb") == 0;
+
+	if (!smb && strcmp(scheme, "nfs") != 0)
+		return;
+
+	struct tree tree = { root };
 	const char *key = smb ? "samba.file" : "export.file", *path = "/var/lib/nfs/etab";
 	json_t *found = json_object();
 	bool serves = !smb && read_kernel_exports(&tree, directory, found);

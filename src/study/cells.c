@@ -224,12 +224,9 @@ static bool expand_options(struct expansion *x, const char *workload)
 
 static bool is_builtin_list(const json_t *names)
 {
-	for (size_t i = 0; i < json_array_size(names); i++) {
-		const char *name = json_string_value(json_array_get(names, i));
-
-		if (strcmp(workload_named(name)->name, name) != 0)
+	for (size_t i = 0; i < json_array_size(names); i++)
+		if (!workload_is_built_in(json_string_value(json_array_get(names, i))))
 			return false;
-	}
 	return true;
 }
 

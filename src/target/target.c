@@ -5,10 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const struct target_ops local_target, null_target, tcp_target, smb_target, nfs_target;
+extern const struct target_ops null_target, tcp_target, smb_target, nfs_target;
 
 const struct target_ops *const target_kinds[] = { &local_target, &null_target, &tcp_target,
 						  &smb_target,	 &nfs_target,  NULL };
+const char target_choices[] = "a directory, smb://, nfs://, tcp:// or null:";
+
+_Static_assert(COUNT_OF(target_kinds) <= TARGET_KINDS_MOST, "the commands have no room for its options");
 
 const struct option_def socket_options[] = {
 	{ .name = "send-buffer",
@@ -37,8 +40,7 @@ const struct target_ops *target_kind(const char *scheme, struct error *err)
 	for (size_t i = 0; target_kinds[i]; i++)
 		if (strcmp(target_kinds[i]->scheme, scheme) == 0)
 			return target_kinds[i];
-	error_usage(err,
-		    "there is no target \"%s://\"; use a directory, smb://, nfs://, tcp:// or null:", scheme);
+	error_usage(err, "there is no target \"%s://\"; use %s", scheme, target_choices);
 	return NULL;
 }
 

@@ -117,6 +117,10 @@ struct target_ops {
 	void (*disconnect)(struct session *session);
 	/* Optional. Records what was negotiated, and adds sentences that the user should see. */
 	void (*describe)(struct session *session, json_t *negotiated, json_t *warnings);
+	/* Optional. A diagnosis runs the workload on the directory behind a share too. This chooses the
+	 * directory target's `settings` that make it do what this kind of server does; `server` holds that
+	 * host's conditions. */
+	void (*imitate_server)(const json_t *server, json_t *settings);
 	/* Optional. Called about once a second while a client has nothing to do: keeps leases, answers
 	 * breaks. */
 	enum status (*idle)(struct session *session);
@@ -157,6 +161,10 @@ struct target_ops {
 
 /* Every kind of target; ends with NULL. */
 extern const struct target_ops *const target_kinds[];
+enum { TARGET_KINDS_MOST = 16 };
+/* The same list, for messages: "a directory, smb://, ...". */
+extern const char target_choices[];
+extern const struct target_ops local_target;
 /* For a network target's table: OPTION_TABLE(struct my_config, socket, socket_options). */
 extern const struct option_def socket_options[];
 
@@ -164,6 +172,12 @@ const struct target_ops *target_kind(const char *scheme, struct error *err);
 /* Parses the name and applies the settings. It does no I/O, and leaves the credentials empty. */
 struct target *target_new(const char *name, const json_t *settings, struct error *err);
 void target_free(struct target *target);
+/* A server's files, reached through a client of our own. */
+static inline bool target_is_share(const struct target_ops *ops)
+{
+	return (ops->caps & (TARGET_STORES | TARGET_KERNEL)) == TARGET_STORES;
+}
+
 /* Whether the target has every call that an operation needs. */
 bool target_can(const struct target_ops *ops, enum op_kind kind);
 

@@ -17,7 +17,7 @@ const struct option_def trial_options[] = {
 	  .initial = "office",
 	  .flags = OPTION_SWEEPS | OPTION_WHOLE,
 	  .argument = "NAME|FILE",
-	  .help = "office, stream, smallfiles, bonnie, capture, or a load file" },
+	  .help = workload_choices },
 	{ .name = "clients",
 	  .letter = 'c',
 	  OPTION_COUNT(struct trial_config, clients, 1, 1000000),

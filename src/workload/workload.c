@@ -17,6 +17,9 @@ const struct workload *const workload_kinds[] = {
 	&replay_workload,
 	NULL,
 };
+const char workload_choices[] = "office, stream, smallfiles, bonnie, capture, or a load file";
+
+_Static_assert(COUNT_OF(workload_kinds) <= WORKLOAD_KINDS_MOST, "the commands have no room for its options");
 
 const struct workload *workload_named(const char *name)
 {
@@ -25,6 +28,11 @@ const struct workload *workload_named(const char *name)
 	while (workload_kinds[i + 1] && strcmp(workload_kinds[i]->name, name) != 0)
 		i++;
 	return workload_kinds[i];
+}
+
+bool workload_is_built_in(const char *name)
+{
+	return workload_named(name) != &replay_workload;
 }
 
 static bool check_calls(const struct plan *plan, const struct workload_request *request, struct error *err)

@@ -68,15 +68,21 @@ struct workload {
 	void (*start)(struct client *client);
 	void (*finish)(struct client *client);
 	/* Optional. Adds the workload's own figures to a finished phase's result, and sentences to the
-	 * trial's warnings. It is called again on a result that has been merged over several hosts. */
+	 * trial's warnings. It is called again on the total over several hosts, which has "hosts". */
 	void (*annotate)(const struct plan *plan, json_t *phase, json_t *warnings);
 };
 
 /* The built-in workloads, then the replay of a load file; ends with NULL. */
 extern const struct workload *const workload_kinds[];
 
+enum { WORKLOAD_KINDS_MOST = 16 };
+/* The same list, as the help of --workload. */
+extern const char workload_choices[];
+
 /* The built-in of this name, or else the replay. */
 const struct workload *workload_named(const char *name);
+/* Any other name is the path of a load file. */
+bool workload_is_built_in(const char *name);
 
 struct plan *plan_new(const struct workload_request *request, struct error *err);
 void plan_free(struct plan *plan);

@@ -122,6 +122,15 @@ TEST(a_shares_own_settings_override_the_global_ones)
 	json_decref(found);
 }
 
+TEST(another_kind_of_share_is_not_given_the_settings_of_an_export)
+{
+	json_t *found = settings_of("webdav", "tank", "/tank/media");
+
+	assert_null(json_object_get(found, "export.options"));
+	assert_int_equal(json_object_size(json_object_get(found, "unmeasured")), 0);
+	json_decref(found);
+}
+
 TEST(an_export_is_found_by_its_directory)
 {
 	json_t *kernel = settings_of("nfs", "tank", "/tank/media"),
@@ -148,6 +157,7 @@ int main(void)
 		cmocka_unit_test(a_message_is_found_among_banners_and_in_pieces),
 		cmocka_unit_test(a_shares_own_settings_override_the_global_ones),
 		cmocka_unit_test(an_export_is_found_by_its_directory),
+		cmocka_unit_test(another_kind_of_share_is_not_given_the_settings_of_an_export),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -21,6 +21,22 @@ TEST(a_call_that_the_target_lacks_is_named_when_the_run_is_planned)
 	assert_int_equal(err.kind, ERROR_USAGE);
 }
 
+TEST(every_workload_and_target_is_offered_to_the_user)
+{
+	for (size_t i = 0; workload_kinds[i + 1]; i++)
+		assert_contains(workload_choices, workload_kinds[i]->name);
+	for (size_t i = 0; target_kinds[i]; i++)
+		assert_contains(target_choices,
+				target_kinds[i] == &local_target ? "directory" : target_kinds[i]->scheme);
+}
+
+/* It has to be sent to other hosts like any other. */
+TEST(a_load_file_may_be_called_replay)
+{
+	assert_false(workload_is_built_in("replay"));
+	assert_true(workload_is_built_in("office"));
+}
+
 /* The warnings for a one-second phase whose "cpu" is given, as text. */
 static char *warnings_for(const char *target, const char *cpu)
 {
@@ -68,6 +84,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_call_that_the_target_lacks_is_named_when_the_run_is_planned),
+		cmocka_unit_test(every_workload_and_target_is_offered_to_the_user),
+		cmocka_unit_test(a_load_file_may_be_called_replay),
 		cmocka_unit_test(the_generator_is_blamed_only_when_it_is_full),
 	};
 

@@ -3,6 +3,7 @@
  * clock, and tells it by that clock when to go on, so no two clocks need agree. */
 #include "os/clock.h"
 #include "remote/line.h"
+#include "remote/load_copy.h"
 #include "remote/mpi/team.h"
 
 #include <stdio.h>
@@ -34,35 +35,23 @@ struct sitting {
 
 static bool send_load(struct team *team, const char *path, struct error *err)
 {
-	if (strcmp(workload_named(path)->name, path) == 0 || json_object_get(team->sent_loads, path))
+	if (workload_is_built_in(path) || json_object_get(team->sent_loads, path))
 		return true;
 
-	FILE *in = fopen(path, "r");
-	struct buffer load = { 0 };
+	json_t *bytes = load_copy_pack(path, err);
 
-	if (!in)
-		return error_errno(err, "cannot open %s", path);
-	do
-		buffer_reserve(&load, MIB);
-	while (load.length += fread(load.data + load.length, 1, MIB, in), !feof(in) && !ferror(in));
-
-	bool ok = !ferror(in) || error_errno(err, "cannot read %s", path);
-
-	if (ok) {
-		team_send(team, TEAM_ALL,
-			  json_pack("{ss so so}", "type", "load", "path", line_pack_bytes(path, strlen(path)),
-				    "bytes", line_pack_bytes(load.data, load.length)));
-		json_object_set_nocheck(team->sent_loads, path, json_null());
-	}
-	buffer_free(&load);
-	fclose(in);
-	return ok;
+	if (!bytes)
+		return false;
+	team_send(team, TEAM_ALL,
+		  json_pack("{ss so so}", "type", "load", "path", line_pack_text(path), "bytes", bytes));
+	json_object_set_nocheck(team->sent_loads, path, json_null());
+	return true;
 }
 
 static void set_packed(json_t *object, const char *key, const char *text)
 {
 	if (text)
-		json_object_set_new(object, key, line_pack_bytes(text, strlen(text)));
+		json_object_set_new(object, key, line_pack_text(text));
 }
 
 /* Each host gets a run of clients, and the first hosts take what does not divide. */

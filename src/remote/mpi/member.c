@@ -4,6 +4,7 @@
 #include "os/clock.h"
 #include "probe/probe.h"
 #include "remote/line.h"
+#include "remote/load_copy.h"
 #include "remote/mpi/team.h"
 #include "workload/replay/resume.h"
 
@@ -23,8 +24,8 @@ struct member {
 	bool stopped, arrived, called, own_area;
 	json_t *go; /* the answer to the last meeting */
 	uint64_t late_ns;
-	uint32_t *
-		places; /* shared with the workers; NULL unless the office load goes on from the last trial */
+	/* Shared with the workers; NULL unless the office load goes on from the last trial. */
+	uint32_t *places;
 	size_t place_count;
 };
 
@@ -151,32 +152,16 @@ static void window_end(void *arg, json_t *phase)
 /* NULL if there is none. Free it. */
 static char *unpacked(const json_t *object, const char *key)
 {
-	struct buffer text = { 0 };
-
-	if (!json_object_get(object, key))
-		return NULL;
-	line_unpack_bytes(json_get_text(object, key), &text);
-	buffer_text(&text);
-	return (char *)text.data;
+	return json_object_get(object, key) ? line_unpack_text(object, key) : NULL;
 }
 
 static void keep_load(struct member *member, const json_t *message)
 {
-	char *path = xasprintf("%s/sharebench-load-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
-	int fd = mkstemp(path);
-	struct buffer load = { 0 };
+	char *copy = load_copy_save(json_get_text(message, "bytes"), &member->load_failure);
 
-	line_unpack_bytes(json_get_text(message, "bytes"), &load);
-	if (fd < 0 || write(fd, load.data, load.length) != (ssize_t)load.length) {
-		error_errno(&member->load_failure, "cannot copy the load file to %s", path);
-		error_hint(&member->load_failure, "make room there, or set TMPDIR");
-	}
-	if (fd >= 0) {
-		json_object_set_new(member->loads, json_get_text(message, "path"), json_string_nocheck(path));
-		close(fd);
-	}
-	buffer_free(&load);
-	free(path);
+	if (copy)
+		settings_set(member->loads, json_get_text(message, "path"), copy);
+	free(copy);
 }
 
 static json_t *settings_of(const struct member *member, const json_t *order)

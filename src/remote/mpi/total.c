@@ -122,7 +122,6 @@ void team_total(const struct team *team, struct trial *trial, const json_t *repo
 
 		if (trial->plan->workload->annotate)
 			trial->plan->workload->annotate(trial->plan, phase, warnings);
-		json_object_del(phase, "growth"); /* only the hosts' rows have its points */
 		warn_of_rows(team, phase, warnings);
 		json_array_append_new(json_member_array(trial->record, "phases"), phase);
 	}

@@ -33,12 +33,10 @@ static const struct cell *main_cell(const struct view *view)
 	const struct cell *share = NULL, *first = NULL;
 
 	for (const struct cell *cell = view->cells; cell < view->end; cell++) {
-		const char *scheme = json_get_text(view->summary->targets[cell->target].json, "scheme");
-
 		if (!cell->measure_count)
 			continue;
 		first = first ? first : cell;
-		share = strcmp(scheme, "smb") == 0 || strcmp(scheme, "nfs") == 0 ? cell : share;
+		share = view->summary->targets[cell->target].share ? cell : share;
 	}
 	return share ? share : first;
 }

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* The nfs:// target: its options, its table of calls, and what it says about a connection. */
 #include "base/units.h"
+
 #include "target/nfs/calls.h"
 #include "target/nfs/connect.h"
 #include "target/nfs/explain.h"
+#include <string.h>
 
 static const struct option_def nfs_options[] = {
 	{ .name = "nfs-version",
@@ -140,6 +142,21 @@ static enum status nfs_idle(struct session *session)
 	return nfs_echo(session);
 }
 
+static void nfs_imitate_server(const json_t *server, json_t *settings)
+{
+	const char *stable = settings_get(settings, "stable");
+
+	settings_set_default(settings, "scan", "off");
+	if (strstr(json_get_text(server, "export.options"), ",async"))
+		return;
+	settings_set_default(settings, "flush-on-close", "on");
+	if (strcmp(json_get_text(server, "export.server"), "nfs-ganesha") !=
+	    0) /* which flushes no directory */
+		settings_set_default(settings, "sync-dirs", "all");
+	if (stable && strcmp(stable, "unstable") != 0)
+		settings_set_default(settings, "sync", "on");
+}
+
 const struct target_ops nfs_target = {
 	.scheme = "nfs",
 	.title = "NFS",
@@ -151,6 +168,7 @@ const struct target_ops nfs_target = {
 	.connect = nfs_connect,
 	.disconnect = nfs_disconnect,
 	.describe = nfs_describe,
+	.imitate_server = nfs_imitate_server,
 	.idle = nfs_idle,
 	.open = nfs_open,
 	.close = nfs_close,

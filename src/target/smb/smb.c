@@ -2,7 +2,9 @@
 /* The smb:// target's calls. Each is one round trip: a call on a path opens, acts and closes in one compound.
  */
 #include "base/random.h"
+
 #include "target/smb/session.h"
+#include <strings.h>
 
 static struct smb_file_id *id_of(struct file *file)
 {
@@ -277,6 +279,14 @@ static enum status smb_idle(struct session *session)
 	return smb_channel_idle(&s->channel) ? STATUS_OK : smb_broken(s);
 }
 
+static void smb_imitate_server(const json_t *server, json_t *settings)
+{
+	const char *always = json_get_text(server, "samba.sync_always");
+
+	if (strcasecmp(always, "yes") == 0 || strcasecmp(always, "true") == 0)
+		settings_set_default(settings, "fsync", "on");
+}
+
 const struct target_ops smb_target = {
 	.scheme = "smb",
 	.title = "SMB",
@@ -289,6 +299,7 @@ const struct target_ops smb_target = {
 	.connect = smb_connect,
 	.disconnect = smb_disconnect,
 	.describe = smb_describe,
+	.imitate_server = smb_imitate_server,
 	.idle = smb_idle,
 	.open = smb_open,
 	.close = smb_close,

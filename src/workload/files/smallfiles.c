@@ -405,7 +405,8 @@ static void add_growth(const struct small_script *small, json_t *phase, json_t *
 static void small_annotate(const struct plan *plan, json_t *phase, json_t *warnings)
 {
 	script_annotate(plan, phase, warnings);
-	if (strcmp(json_get_text(phase, "name"), "create") == 0 && !json_object_get(phase, "growth"))
+	/* A total over several hosts has no points of its own: they are in the hosts' rows. */
+	if (strcmp(json_get_text(phase, "name"), "create") == 0 && !json_object_get(phase, "hosts"))
 		add_growth(plan->shared, phase, warnings);
 }
 
