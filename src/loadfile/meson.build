@@ -1,4 +1,5 @@
 sources += files(
+  'cache.c',
   'call.c',
   'compiler.c',
   'directive.c',

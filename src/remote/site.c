@@ -7,10 +7,10 @@
 
 #include <string.h>
 
-static struct trial *new_trial(const struct site *site, const json_t *settings, struct error *err)
+static struct trial *new_trial(struct site *site, const json_t *settings, struct error *err)
 {
-	struct trial *trial =
-		trial_new(&(struct trial_spec){ site->target, settings, site->credentials }, err);
+	struct trial_spec spec = { site->target, settings, site->credentials, .loads = &site->loads };
+	struct trial *trial = trial_new(&spec, err);
 
 	if (trial)
 		trial->interrupts = site->interrupts;
@@ -154,6 +154,7 @@ void site_close(struct site *site, json_t *warnings)
 		trial_close(keeper, &left_behind);
 	}
 	trial_free(keeper);
+	program_cache_free(&site->loads);
 	shared_free(site->places, SITE_MOST_CLIENTS * sizeof(*site->places));
 	site->keeper = NULL;
 	site->places = NULL;

@@ -3,6 +3,7 @@
  * from each trial to the next; any other workload gets a new one each time. */
 #pragma once
 
+#include "loadfile/cache.h"
 #include "remote/mpi/team.h"
 
 enum { SITE_MOST_CLIENTS = 1024 };
@@ -20,6 +21,7 @@ struct site {
 	struct trial *keeper; /* it owns the work area, and holds what was learned of the target */
 	uint32_t *places;     /* of the office load's clients */
 	bool stuck;	      /* the target has stopped answering */
+	struct program_cache loads;
 };
 
 /* Logs in and makes the work area. Call site_close() whatever it returns. */

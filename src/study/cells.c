@@ -103,9 +103,17 @@ static char *title_of(const struct expansion *x, const json_t *settings)
 	return buffer_take(&title);
 }
 
-struct trial *cell_trial(const struct study_cell *cell, struct error *err)
+struct trial *cell_trial(struct study *study, const struct study_cell *cell, struct error *err)
 {
-	return trial_new(&(struct trial_spec){ cell->url, cell->settings, &cell->credentials }, err);
+	/* The user's commands may write the load file anew. */
+	bool load_may_change = study->config.setup || study->config.teardown;
+	struct trial_spec spec = { cell->url, cell->settings, &cell->credentials,
+				   .loads = load_may_change ? NULL : &study->loads };
+	struct trial *trial = trial_new(&spec, err);
+
+	if (trial)
+		trial->interrupts = &study->interrupts;
+	return trial;
 }
 
 /* Takes the cell over, and checks it by planning its trial. */
@@ -114,7 +122,7 @@ static bool add_cell(struct study *study, struct study_cell cell, struct error *
 	study->cells = array_grow(study->cells, study->cell_count, sizeof(cell));
 
 	struct study_cell *added = &study->cells[study->cell_count++];
-	struct trial *trial = cell_trial(&cell, err);
+	struct trial *trial = cell_trial(study, &cell, err);
 
 	*added = cell;
 	json_set_count(cell.identity, "cell", study->cell_count - 1);

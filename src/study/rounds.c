@@ -87,15 +87,6 @@ static bool save(struct rounds *r)
 	       r->study->checkpoint(r->study->checkpoint_arg, r->study->result, r->err);
 }
 
-static struct trial *new_trial(struct study *study, const struct study_cell *cell, struct error *err)
-{
-	struct trial *trial = cell_trial(cell, err);
-
-	if (trial)
-		trial->interrupts = &study->interrupts;
-	return trial;
-}
-
 static void note_left_behind(struct study *study, const struct trial *trial)
 {
 	const json_t *warnings = json_object_get(trial->record, "warnings");
@@ -128,7 +119,7 @@ static bool try_target(struct rounds *r, size_t first, size_t end)
 		if (strcmp(study->cells[i].url, study->cells[first].url) == 0)
 			needed_bytes = max_u64(needed_bytes, study->cells[i].needed_bytes);
 	for (size_t i = first, next; i < end; i = next) {
-		struct trial *trial = new_trial(study, &study->cells[i], r->err);
+		struct trial *trial = cell_trial(study, &study->cells[i], r->err);
 
 		if (!trial)
 			return false;
@@ -219,7 +210,7 @@ static bool run_trial(struct rounds *r, const struct study_cell *cell, uint64_t 
 	announce(r, cell);
 
 	bool valid = study_run_commands(study, "setup", cell, round, &cause) &&
-		     (trial = new_trial(study, cell, &cause));
+		     (trial = cell_trial(study, cell, &cause));
 
 	if (valid) {
 		trial->progress = progress_show;

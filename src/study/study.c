@@ -132,6 +132,7 @@ void study_free(struct study *study)
 		cell_free(&study->cells[i]);
 	json_decref(study->result);
 	json_decref(study->left_behind);
+	program_cache_free(&study->loads);
 	free(study->cells);
 	free(study->abandoned);
 	free(study);

@@ -3,6 +3,7 @@
  * cell once. */
 #pragma once
 
+#include "loadfile/cache.h"
 #include "option/arguments.h"
 #include "remote/mpi/team.h"
 #include "remote/remote.h"
@@ -38,6 +39,7 @@ struct study {
 	struct study_cell *cells;
 	size_t cell_count;
 	uint64_t seed;
+	struct program_cache loads;
 	json_t *result;
 	struct interrupts interrupts;
 	json_t *left_behind;   /* sentences about the work areas that are still there */
@@ -75,7 +77,7 @@ bool study_attach_server(struct study *study, struct trial *trial, struct error 
 bool cells_expand(struct study *study, const struct option_group *groups, struct error *err);
 /* Adds a copy of a cell with another number of clients. */
 bool cells_add_scaled(struct study *study, size_t index, uint64_t clients, struct error *err);
-struct trial *cell_trial(const struct study_cell *cell, struct error *err);
+struct trial *cell_trial(struct study *study, const struct study_cell *cell, struct error *err);
 /* Whether a trial's record is of this cell. */
 bool cell_matches(const struct study_cell *cell, const json_t *trial);
 void cell_free(struct study_cell *cell);

@@ -121,7 +121,7 @@ static bool share_out(struct trial *trial, struct error *err)
 					      format_count(needed).text, format_count(limit).text);
 }
 
-static bool make_plan(struct trial *trial, struct error *err)
+static bool make_plan(struct trial *trial, struct program_cache *loads, struct error *err)
 {
 	const struct trial_config *config = &trial->config;
 	struct workload_request request = { .name = config->workload,
@@ -130,7 +130,8 @@ static bool make_plan(struct trial *trial, struct error *err)
 					    .clients = config->clients,
 					    .seed = config->seed,
 					    .passes = config->passes,
-					    .time_ns = config->time_ns };
+					    .time_ns = config->time_ns,
+					    .loads = loads };
 
 	trial->plan = plan_new(&request, err);
 	if (trial->plan &&
@@ -152,7 +153,7 @@ struct trial *trial_new(const struct trial_spec *spec, struct error *err)
 		credentials_copy(&trial->target->credentials, spec->credentials);
 	trial->first_client = spec->first_client;
 	trial->client_count = spec->client_count ? spec->client_count : (uint32_t)trial->config.clients;
-	if (!make_plan(trial, err) || !share_out(trial, err))
+	if (!make_plan(trial, spec->loads, err) || !share_out(trial, err))
 		goto out;
 	trial->record = json_pack("{so sb sn s[] s{} sO s[]}", "started", result_timestamp(), "valid", true,
 				  "error", "warnings", "negotiated", "load", trial->plan->facts, "phases");

@@ -29,6 +29,7 @@ struct trial_spec {
 	const json_t *settings;
 	const struct credentials *credentials; /* or NULL */
 	uint32_t first_client, client_count; /* this host's share of --clients; a count of 0 is all of them */
+	struct program_cache *loads;	     /* or NULL; it must outlive the trial */
 };
 
 enum trial_stage { STAGE_CONNECTING, STAGE_PREPARING, STAGE_WARMING, STAGE_MEASURING, STAGE_FINISHING };

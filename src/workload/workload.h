@@ -6,6 +6,7 @@
 #include "target/target.h"
 
 struct client;
+struct program_cache;
 
 struct phase {
 	const char *name;
@@ -27,8 +28,9 @@ struct workload_request {
 	const json_t *settings;
 	uint64_t clients; /* over all hosts */
 	uint64_t seed;
-	uint64_t passes;  /* 0 unless the user asked for whole passes */
-	uint64_t time_ns; /* 0 unless the user gave a time */
+	uint64_t passes;	     /* 0 unless the user asked for whole passes */
+	uint64_t time_ns;	     /* 0 unless the user gave a time */
+	struct program_cache *loads; /* or NULL; it must outlive the plan */
 };
 
 /* A workload made ready for one trial, before any I/O on the target. Clients only read it. */

@@ -2,7 +2,9 @@
 /* What a trial refuses before it starts, and what it warns of afterwards. */
 #include "unit.h"
 
+#include "loadfile/cache.h"
 #include "trial/window.h"
+#include "workload/replay/replay.h"
 
 #include <stdlib.h>
 
@@ -35,6 +37,42 @@ TEST(a_load_file_may_be_called_replay)
 {
 	assert_false(workload_is_built_in("replay"));
 	assert_true(workload_is_built_in("office"));
+}
+
+static struct trial *office_trial(const char *seed, struct program_cache *loads)
+{
+	json_t *settings = json_pack("{ss}", "seed", seed);
+	struct error err;
+	struct trial *trial = trial_new(&(struct trial_spec){ "null:", settings, .loads = loads }, &err);
+
+	json_decref(settings);
+	return trial;
+}
+
+static const struct program *program_of(const struct trial *trial)
+{
+	return ((const struct replay *)trial->plan->shared)->program;
+}
+
+TEST(trials_share_a_load_only_if_it_is_the_same_one)
+{
+	struct program_cache loads = { 0 };
+	struct trial *first = office_trial("1", &loads), *again = office_trial("1", &loads);
+	struct trial *other = office_trial("2", &loads);
+
+	assert_ptr_equal(program_of(first), program_of(again));
+	assert_string_not_equal(program_of(first)->sha256, program_of(other)->sha256);
+	trial_free(first);
+	trial_free(again);
+
+	/* Now that the first is not in use, it makes way. */
+	struct trial *later = office_trial("2", &loads);
+
+	assert_ptr_equal(program_of(later), loads.program);
+	assert_string_equal(program_of(later)->sha256, program_of(other)->sha256);
+	trial_free(other);
+	trial_free(later);
+	program_cache_free(&loads);
 }
 
 /* The warnings for a one-second phase whose "cpu" is given, as text. */
@@ -86,6 +124,7 @@ int main(void)
 		cmocka_unit_test(a_call_that_the_target_lacks_is_named_when_the_run_is_planned),
 		cmocka_unit_test(every_workload_and_target_is_offered_to_the_user),
 		cmocka_unit_test(a_load_file_may_be_called_replay),
+		cmocka_unit_test(trials_share_a_load_only_if_it_is_the_same_one),
 		cmocka_unit_test(the_generator_is_blamed_only_when_it_is_full),
 	};
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Plans the replay of a load on one target. */
+#include "loadfile/cache.h"
 #include "workload/replay/player.h"
 
 #include <errno.h>
@@ -79,6 +80,7 @@ bool replay_plan(struct plan *plan, const struct workload_request *request,
 	struct replay *replay = plan->shared = xcalloc(1, sizeof(*replay));
 
 	replay->program = program;
+	replay->loads = request->loads;
 	if (config->speed > 0 && config->speed < SPEED_LEAST)
 		return error_usage(err, "--speed must be at least %g, or 0 for flat out", SPEED_LEAST);
 	replay->payload = payload_new(&config->payload, request->seed);
@@ -115,7 +117,7 @@ void replay_release(struct plan *plan)
 
 	if (!replay)
 		return;
-	program_free(replay->program);
+	program_cache_return(replay->loads, replay->program);
 	payload_free(replay->payload);
 	free(replay->buffer);
 	free(replay);
@@ -144,17 +146,27 @@ static bool check_file(const char *name, struct error *err)
 	if (piped || S_ISFIFO(st.st_mode) || S_ISCHR(st.st_mode))
 		return error_usage(
 			err,
-			"%s is a pipe or a device, and each trial reads the load anew; save it in a file",
+			"%s is a pipe or a device, and a load may have to be read again; save it in a file",
 			name);
 	return true;
 }
 
+static struct program *file_program(const struct workload_request *request, struct error *err)
+{
+	char *key = xasprintf("file %s", request->name);
+	struct program *program = program_cache_get(request->loads, key);
+
+	if (!program && check_file(request->name, err)) {
+		program = program_load(request->name, err);
+		program_cache_put(request->loads, key, program);
+	}
+	free(key);
+	return program;
+}
+
 static bool plan_load_file(struct plan *plan, const struct workload_request *request, struct error *err)
 {
-	if (!check_file(request->name, err))
-		return false;
-
-	struct program *program = program_load(request->name, err);
+	struct program *program = file_program(request, err);
 
 	json_set_text(plan->facts, "path", request->name);
 	return program && replay_plan(plan, request, plan->config, program, err);

@@ -21,6 +21,7 @@ struct replay_hooks {
 /* plan->shared. All clients share it: keep state in the player. */
 struct replay {
 	struct program *program;
+	struct program_cache *loads; /* which the program goes back to */
 	struct payload *payload;
 	uint64_t passes, clients; /* no passes means without end */
 	double time_scale;	  /* times and sleeps are multiplied by it; 0 ignores them */
