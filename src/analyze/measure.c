@@ -53,7 +53,7 @@ static bool is_unsteady(const json_t *series)
 	return most - least > 0.2 * mean || fabs(slope * (STEADY_WINDOWS - 1)) > 0.1 * mean;
 }
 
-void run_read(struct run *run)
+void measure_read_run(struct run *run)
 {
 	const json_t *phase = run->phase, *cpu = json_object_get(phase, "cpu");
 	const json_t *fairness = json_object_get(phase, "fairness"), *host = json_object_get(cpu, "host");

@@ -83,7 +83,7 @@ static void add_run(struct cell *cell, const json_t *trial, const json_t *phase,
 		measure = &cell->measures[cell->measure_count++];
 		*measure = (struct measure){ .phase = name };
 	}
-	run_read(&run);
+	measure_read_run(&run);
 	measure->runs = array_grow(measure->runs, measure->run_count, sizeof(run));
 	measure->runs[measure->run_count++] = run;
 }

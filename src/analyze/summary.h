@@ -121,5 +121,5 @@ struct ratio measure_ratio(const struct measure *a, const struct measure *b, enu
 bool measure_latency(const struct measure *measure, const char *name, struct hist *merged);
 
 /* For summary_new(): fill in a run from its phase, and a measure from its runs. */
-void run_read(struct run *run);
+void measure_read_run(struct run *run);
 void measure_sum_up(struct measure *measure);

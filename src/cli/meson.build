@@ -11,6 +11,7 @@ sources += files(
   'outputs.c',
   'report.c',
   'run.c',
+  'saved.c',
   'serve.c',
 )
 main_source = files('main.c')

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analyze/comparison.h"
+#include "cli/saved.h"
 #include "option/option.h"
 
 struct output_config {
@@ -20,20 +21,6 @@ bool outputs_check(const struct output_config *config, const char *const *inputs
 bool outputs_checkpoint(const struct output_config *config, const json_t *result, struct error *err);
 /* Writes every output, and the table on standard output unless one of them goes there. */
 bool outputs_write(const struct output_config *config, const json_t *result, struct error *err);
-
-/* Saved results, as `report` and `compare` read them. */
-struct saved_results {
-	json_t **results;
-	struct summary **summaries;
-	const char **names; /* of the files, as an output shows them; ends with NULL */
-	size_t count;
-	const char **paths; /* of the same, never redacted */
-};
-
-/* Call saved_results_free() whatever it returns. */
-bool saved_results_load(struct saved_results *saved, const char *const *paths, size_t count, bool redact,
-			struct error *err);
-void saved_results_free(struct saved_results *saved);
 
 /* These check the outputs too. */
 bool outputs_report(const struct output_config *config, const struct saved_results *saved, struct error *err);

@@ -273,20 +273,33 @@ static char *with_variables(const char *text, const json_t *variables)
 	return buffer_take(&out);
 }
 
+static bool is_workload_option(const char *name)
+{
+	for (size_t i = 0; workload_kinds[i]; i++)
+		if (option_find(workload_kinds[i]->options, name))
+			return true;
+	return false;
+}
+
+static bool is_target_option(const char *name)
+{
+	for (size_t i = 0; target_kinds[i]; i++)
+		if (option_find(target_kinds[i]->options, name))
+			return true;
+	return false;
+}
+
 static bool add_url_options(struct expansion *x, const struct url *url)
 {
 	const char *name;
 	json_t *text;
 
 	json_object_foreach(url->settings, name, text) {
-		const struct option_def *def = groups_find(x->groups, name, x->err);
-		bool of_workload = false;
+		bool known = groups_find(x->groups, name, x->err) &&
+			     (is_workload_option(name) || find_row(x, name) ||
+			      error_usage(x->err, "\"%s\" is not an option of this target", name));
 
-		for (size_t i = 0; workload_kinds[i]; i++)
-			of_workload |= option_find(workload_kinds[i]->options, name) != NULL;
-		if (def && !of_workload && !find_row(x, name))
-			def = NULL, error_usage(x->err, "\"%s\" is not an option of this target", name);
-		if (!def)
+		if (!known)
 			return error_wrap(x->err, "%s", url->shown);
 		json_object_set_new(x->given, name, json_pack("[O]", text));
 	}
@@ -351,8 +364,7 @@ static bool check_unused(struct expansion *x)
 	json_t *texts;
 
 	json_object_foreach(x->study->args->values, name, texts) {
-		if (json_object_get(x->used, name) || option_find(x->groups[0].table, name) ||
-		    option_find(x->groups[1].table, name))
+		if (json_object_get(x->used, name) || !(is_workload_option(name) || is_target_option(name)))
 			continue;
 
 		json_t *values = values_of(groups_find(x->groups, name, x->err), texts);

@@ -5,6 +5,7 @@ sources += files(
   'hosts.c',
   'ladder.c',
   'progress.c',
+  'resume.c',
   'rounds.c',
   'search.c',
   'server.c',

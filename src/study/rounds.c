@@ -107,24 +107,31 @@ static bool same_target_options(const struct trial *trial, const struct study_ce
 	return strcmp(a->url, b->url) == 0;
 }
 
+static uint64_t most_needed_bytes(const struct study *study, size_t first, size_t end)
+{
+	uint64_t bytes = 0;
+
+	for (size_t i = first; i < end; i++)
+		if (strcmp(study->cells[i].url, study->cells[first].url) == 0)
+			bytes = max_u64(bytes, study->cells[i].needed_bytes);
+	return bytes;
+}
+
 /* Makes and removes a work area, so that a wrong name or password shows before anything is timed. A sweep may
  * hold values that the server refuses, so one cell that works is enough. */
 static bool try_target(struct rounds *r, size_t first, size_t end)
 {
 	struct study *study = r->study;
 	struct error left_behind;
-	uint64_t needed_bytes = 0;
 
-	for (size_t i = first; i < end; i++)
-		if (strcmp(study->cells[i].url, study->cells[first].url) == 0)
-			needed_bytes = max_u64(needed_bytes, study->cells[i].needed_bytes);
 	for (size_t i = first, next; i < end; i = next) {
 		struct trial *trial = cell_trial(study, &study->cells[i], r->err);
 
 		if (!trial)
 			return false;
 		trial->config.keep = false;
-		trial->needed_bytes = i == first ? needed_bytes : trial->needed_bytes;
+		if (i == first)
+			trial->needed_bytes = most_needed_bytes(study, first, end);
 
 		bool ok = trial_open(trial, r->err) && study_attach_server(study, trial, r->err);
 
@@ -201,11 +208,25 @@ static bool perform(struct study *study, const struct study_cell *cell, struct t
 	return valid;
 }
 
+/* Whether the trial is still valid afterwards. A failure is added to the cause that it may have had. */
+static bool tear_down(struct study *study, const struct study_cell *cell, uint64_t round, bool valid,
+		      struct error *cause)
+{
+	struct error failure;
+
+	if (study_run_commands(study, "teardown", cell, round, &failure))
+		return valid;
+	if (!valid)
+		return error_hint(cause, "then %s", failure.message);
+	*cause = failure;
+	return false;
+}
+
 static bool run_trial(struct rounds *r, const struct study_cell *cell, uint64_t round)
 {
 	struct study *study = r->study;
 	struct trial *trial = NULL;
-	struct error cause, teardown;
+	struct error cause;
 
 	announce(r, cell);
 
@@ -221,13 +242,7 @@ static bool run_trial(struct rounds *r, const struct study_cell *cell, uint64_t 
 
 	json_t *record = add_record(study, cell, round, trial);
 
-	if (!study_run_commands(study, "teardown", cell, round, &teardown)) {
-		if (valid)
-			cause = teardown;
-		else
-			error_hint(&cause, "then %s", teardown.message);
-		valid = false;
-	}
+	valid = tear_down(study, cell, round, valid, &cause);
 	if (!valid)
 		trial_invalidate(record, &cause);
 	if (trial && trial->stuck && !study->config.setup)

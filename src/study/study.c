@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A study's options, its plan, and picking one up again. */
+/* A study's options, and its plan. */
 #include "study/study.h"
 
 #include "base/text.h"
@@ -147,72 +147,6 @@ bool study_has_trial(const struct study *study, const struct study_cell *cell, u
 		    cell_matches(cell, json_array_get(trials, i)))
 			return true;
 	return false;
-}
-
-/* The search of --clients auto goes on from where it was. */
-static bool find_cell_of(struct study *study, const json_t *trial, struct error *err)
-{
-	uint64_t clients = json_get_count(json_object_get(trial, "params"), "clients");
-	json_t *halved = json_deep_copy(trial);
-	size_t i = 0;
-
-	json_set_count(json_object_get(halved, "params"), "clients", clients / 2);
-	while (i < study->cell_count && !cell_matches(&study->cells[i], trial))
-		i++;
-
-	bool found = i < study->cell_count;
-
-	for (i = 0; !found && i < study->cell_count; i++) {
-		if (study->cells[i].searching && cell_matches(&study->cells[i], halved)) {
-			study->cells[i].searching = false;
-			found = cells_add_scaled(study, i, clients, err);
-		}
-	}
-	json_decref(halved);
-	return found || error_usage(err, "it holds a trial that this command would not run");
-}
-
-static bool is_same_study(struct study *study, const json_t *saved, struct error *err)
-{
-	const json_t *ours = json_object_get(study->result, "targets"),
-		     *theirs = json_object_get(saved, "targets");
-	const json_t *trials = json_object_get(saved, "trials");
-
-	for (size_t i = 0; i < max_u64(json_array_size(ours), json_array_size(theirs)); i++)
-		if (strcmp(json_get_text(json_array_get(ours, i), "url"),
-			   json_get_text(json_array_get(theirs, i), "url")) != 0)
-			return error_usage(err, "its targets are not these");
-	if (json_get_count(saved, "seed") != study->seed || strcmp(json_get_text(saved, "kind"), "run") != 0)
-		return error_usage(err, "it has another seed, or is not the result of a run");
-	for (size_t i = 0; i < json_array_size(trials); i++)
-		if (!find_cell_of(study, json_array_get(trials, i), err))
-			return false;
-	return true;
-}
-
-bool study_resume(struct study *study, const char *path, struct error *err)
-{
-	if (access(path, F_OK) != 0)
-		return error_usage(err, "there is no %s to resume; leave out --resume to start afresh", path);
-
-	json_t *saved = result_load(path, err), *trials = json_object_get(saved, "trials");
-
-	if (!saved)
-		return false;
-	if (!is_same_study(study, saved, err)) {
-		json_decref(saved);
-		error_wrap(err, "cannot resume %s", path);
-		return error_hint(err, "repeat the command that made it, with --resume");
-	}
-	for (size_t i = json_array_size(trials); i-- > 0;)
-		if (!json_get_flag(json_array_get(trials, i), "valid"))
-			json_array_remove(trials, i);
-	json_set_text(saved, "status", "running");
-	json_object_set(saved, "warnings", json_object_get(study->result, "warnings"));
-	json_array_append_new(json_member_array(saved, "resumed"), result_timestamp());
-	json_decref(study->result);
-	study->result = saved;
-	return true;
 }
 
 static void print_cell(const struct study_cell *cell, FILE *out)
