@@ -28,6 +28,16 @@ const char *op_name(enum op_kind kind)
 	return names[kind];
 }
 
+const char *op_short_name(enum op_kind kind)
+{
+	static const char *const names[OP_KINDS] = {
+		[OP_STAT] = "Qpathinfo",  [OP_FSTAT] = "Qfileinfo", [OP_STATFS] = "Qfsinfo",
+		[OP_TOUCH] = "Sfileinfo", [OP_LIST] = "Find",
+	};
+
+	return names[kind] ? names[kind] : op_name(kind);
+}
+
 const char *status_name(enum status status)
 {
 	static const char *const names[STATUS_KINDS] = {

@@ -65,6 +65,8 @@ enum status {
 
 /* The load-file verb, which is also the key under "operations" in a result. */
 const char *op_name(enum op_kind kind);
+/* What dbench's tables call it. */
+const char *op_short_name(enum op_kind kind);
 /* The NT status that a load file would write. */
 const char *status_name(enum status status);
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* A row for each client host of a phase, and their total, as means over the rounds. */
-#include "report/client_hosts.h"
+#include "report/sections.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Latency by verb, from the merged histograms of all rounds. */
+#include "base/op.h"
 #include "report/sections.h"
 
 #include <math.h>
@@ -13,21 +14,12 @@ static const struct {
 	double q;
 } quantiles[] = { { "p50", 0.5 }, { "p90", 0.9 }, { "p99", 0.99 }, { "p99.9", 0.999 } };
 
-/* dbench's names for the long verbs, so that three targets fit side by side. */
+/* So that three targets fit side by side. */
 static const char *short_name(const char *name)
 {
-	static const char *const names[][2] = {
-		{ "QUERY_PATH_INFORMATION", "Qpathinfo" },
-		{ "QUERY_FILE_INFORMATION", "Qfileinfo" },
-		{ "QUERY_FS_INFORMATION", "Qfsinfo" },
-		{ "SET_FILE_INFORMATION", "Sfileinfo" },
-		{ "FIND_FIRST", "Find" },
-
-	};
-
-	for (size_t i = 0; i < COUNT_OF(names); i++)
-		if (strcmp(name, names[i][0]) == 0)
-			return names[i][1];
+	for (enum op_kind kind = 0; kind < OP_KINDS; kind++)
+		if (strcmp(name, op_name(kind)) == 0)
+			return op_short_name(kind);
 	return name;
 }
 

@@ -2,7 +2,6 @@
 /* The page of one result: which sections it has, and its notes. */
 #include "analyze/notes.h"
 #include "base/buffer.h"
-#include "report/client_hosts.h"
 #include "report/findings.h"
 #include "report/sections.h"
 
@@ -47,13 +46,11 @@ static char *place_of(const struct summary *summary, const struct note *note, bo
 	if (others)
 		buffer_printf(&place, ", and %zu more cell%s", others, others > 1 ? "s" : "");
 
-	char *text = xasprintf("%s: ", buffer_text(&place));
-
-	buffer_free(&place);
+	buffer_printf(&place, ": ");
 	json_decref(cells);
 	json_decref(phases);
 	json_decref(rounds);
-	return text;
+	return buffer_take(&place);
 }
 
 void section_notes(struct page *page, const struct summary *summary, const char *owner, bool detail)

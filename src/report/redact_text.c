@@ -100,18 +100,12 @@ static void add_name(struct redactor *redactor, struct buffer *out, enum name_ki
 	free(name);
 }
 
-static char *text_of(struct buffer *buffer)
-{
-	buffer_text(buffer);
-	return (char *)buffer->data;
-}
-
 char *redactor_stand_in(struct redactor *redactor, enum name_kind kind, const char *name)
 {
 	struct buffer out = { 0 };
 
 	add_name(redactor, &out, kind, name, strlen(name));
-	return text_of(&out);
+	return buffer_take(&out);
 }
 
 /* [USER@]HOST[:PORT], up to a slash. Returns what follows. */
@@ -183,7 +177,7 @@ char *redact_place(struct redactor *redactor, const char *place)
 		buffer_printf(&out, "%s", query);
 		free(query);
 	}
-	return text_of(&out);
+	return buffer_take(&out);
 }
 
 /* Each of these finders adds what stands for the text at `at` and returns its length, or returns 0. */
@@ -390,5 +384,5 @@ char *redact_text(struct redactor *redactor, const char *text)
 			buffer_append(&scan.out, scan.at, ++length);
 		scan.at += length;
 	}
-	return text_of(&scan.out);
+	return buffer_take(&scan.out);
 }

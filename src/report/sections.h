@@ -23,6 +23,7 @@ struct view view_of_workload(struct page *page, const struct cell *first, bool d
 void section_bonnie(const struct view *view);
 void section_rates(const struct view *view);
 void section_chart(const struct view *view);
+void section_client_hosts(const struct view *view); /* nothing for a run on one host */
 void section_rounds(const struct view *view);
 void section_host(const struct view *view);
 void section_latency(const struct view *view);

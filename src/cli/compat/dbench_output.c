@@ -152,23 +152,15 @@ void dbench_print_cleanup(const struct dbench *run, uint64_t clients_left)
 
 static void print_table(const struct dbench *run, const struct tally *tally)
 {
-	static const char *const names[OP_KINDS] = {
-		[OP_OPEN] = "NTCreateX", [OP_CLOSE] = "Close",	   [OP_RENAME] = "Rename",
-		[OP_UNLINK] = "Unlink",	 [OP_DELTREE] = "Deltree", [OP_RMDIR] = "Rmdir",
-		[OP_MKDIR] = "Mkdir",	 [OP_STAT] = "Qpathinfo",  [OP_FSTAT] = "Qfileinfo",
-		[OP_STATFS] = "Qfsinfo", [OP_TOUCH] = "Sfileinfo", [OP_LIST] = "Find",
-		[OP_WRITE] = "WriteX",	 [OP_READ] = "ReadX",	   [OP_LOCK] = "LockX",
-		[OP_UNLOCK] = "UnlockX", [OP_FLUSH] = "Flush",	   [OP_ECHO] = "Echo",
-	};
-
 	puts(" Operation      Count    AvgLat    MaxLat\n ----------------------------------------");
-	for (size_t kind = 0; kind < OP_KINDS; kind++) {
+	for (enum op_kind kind = 0; kind < OP_KINDS; kind++) {
 		uint64_t count = tally->calls[kind].count;
 
 		if (count)
 			printf(run->config.machine_readable ? ":%s:%" PRIu64 ":%.03f:%.03f:\n"
 							    : " %-12s %7" PRIu64 " %9.03f %9.03f\n",
-			       names[kind], count, (double)tally->calls[kind].sum_ns / (double)count / 1e6,
+			       op_short_name(kind), count,
+			       (double)tally->calls[kind].sum_ns / (double)count / 1e6,
 			       (double)tally->calls[kind].max_ns / 1e6);
 	}
 	putchar('\n');

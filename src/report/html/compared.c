@@ -55,7 +55,7 @@ char *describe_verdicts(const struct comparison *comparison, size_t result)
 			buffer_printf(&text, ", by %s%s", found > 1 ? "up to " : "",
 				      show_percent(i ? most - 1 : 1 - least).text);
 	}
-	return count ? (char *)text.data : xstrdup("nothing could be compared");
+	return count ? buffer_take(&text) : xstrdup("nothing could be compared");
 }
 
 static void add_headline(struct document *doc, const struct comparison *comparison, size_t result)

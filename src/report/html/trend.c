@@ -70,7 +70,7 @@ static const char *change_into(struct chart *chart, const struct comparison *ste
 	     m++)
 		if (m->other == measure && is_change(m))
 			word_change(&text, m);
-	return text.length ? chart_take(chart, (char *)text.data) : NULL;
+	return text.length ? chart_take(chart, buffer_take(&text)) : NULL;
 }
 
 static size_t changed_conditions(const struct comparison *step)
