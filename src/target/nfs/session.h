@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "target/io_queue.h"
 #include "target/nfs/channel.h"
 #include "target/target.h"
 #include "wire/nfs/nfs4.h"
@@ -65,10 +66,6 @@ struct nfs_piece {
 	bool sent;
 	uint32_t xid, slot;
 	struct nfs_patience patience;
-};
-
-struct io_queue {
-	struct io *first, *last;
 };
 
 struct nfs_slot {

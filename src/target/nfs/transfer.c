@@ -7,26 +7,10 @@
 #include "target/nfs/calls.h"
 #include "target/nfs/explain.h"
 
-static void queue_add(struct io_queue *queue, struct io *io)
-{
-	io->next = NULL;
-	*(queue->first ? &queue->last->next : &queue->first) = io;
-	queue->last = io;
-}
-
-static struct io *queue_take(struct io_queue *queue)
-{
-	struct io *io = queue->first;
-
-	if (io)
-		queue->first = io->next;
-	return io;
-}
-
 static void release(struct nfs_session *s, struct io *io)
 {
 	if (--io->pending == 0)
-		queue_add(&s->ended, io);
+		io_queue_add(&s->ended, io);
 }
 
 static void free_piece(struct nfs_session *s, struct nfs_piece *piece)
@@ -43,7 +27,7 @@ static void cut_short(struct nfs_session *s, struct io *io, uint32_t at, uint32_
 	if (io->status == STATUS_OK || s->channel.broken)
 		io->status = nfs_conclude(s, code);
 	if (s->waiting.first == io)
-		release(s, queue_take(&s->waiting));
+		release(s, io_queue_take(&s->waiting));
 }
 
 static void fail_all(struct nfs_session *s)
@@ -92,7 +76,7 @@ static struct nfs_piece *cut_piece(struct nfs_session *s)
 	io->pending++;
 	io->sent += piece->size;
 	if (io->sent == io->size)
-		release(s, queue_take(&s->waiting));
+		release(s, io_queue_take(&s->waiting));
 	return piece;
 }
 
@@ -225,7 +209,7 @@ void nfs_submit(struct session *session, struct io *io)
 		release(s, io);
 		return;
 	}
-	queue_add(&s->waiting, io);
+	io_queue_add(&s->waiting, io);
 	send_more(s);
 }
 
@@ -236,7 +220,7 @@ struct io *nfs_wait(struct session *session)
 	while (!s->ended.first && is_busy(s))
 		advance(s);
 	send_more(s);
-	return queue_take(&s->ended);
+	return io_queue_take(&s->ended);
 }
 
 void nfs_drain(struct nfs_session *s)

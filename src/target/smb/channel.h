@@ -4,6 +4,7 @@
 #pragma once
 
 #include "os/link.h"
+#include "target/io_queue.h"
 #include "target/target.h"
 #include "wire/smb/negotiate.h"
 #include "wire/smb/ntstatus.h"
@@ -23,11 +24,6 @@ struct smb_reply {
 	struct smb_header header;
 	struct span message; /* valid until the next call */
 	size_t kept_at;
-};
-
-/* Transfers in the order that they were added. */
-struct io_queue {
-	struct io *first, *last;
 };
 
 struct smb_channel {

@@ -5,29 +5,10 @@
 
 enum { KEPT_FOR_BREAKS = 4 }; /* of the room for requests in flight */
 
-static void push(struct io_queue *queue, struct io *io)
-{
-	io->next = NULL;
-	if (queue->first)
-		queue->last->next = io;
-	else
-		queue->first = io;
-	queue->last = io;
-}
-
-static struct io *pop(struct io_queue *queue)
-{
-	struct io *io = queue->first;
-
-	if (io)
-		queue->first = io->next;
-	return io;
-}
-
 static void release(struct smb_channel *channel, struct io *io)
 {
 	if (--io->pending == 0)
-		push(&channel->ended, io);
+		io_queue_add(&channel->ended, io);
 }
 
 void smb_channel_end_piece(struct smb_channel *channel, const struct smb_pending *piece, uint32_t status,
@@ -77,7 +58,7 @@ static void send_pieces(struct smb_channel *channel)
 		smb_channel_send(channel, request, piece);
 		/* After the end of the file or a refusal, the rest is pointless. */
 		if (io->sent == io->size || io->done < io->size)
-			release(channel, pop(&channel->unsent));
+			release(channel, io_queue_take(&channel->unsent));
 	}
 }
 
@@ -87,7 +68,7 @@ void smb_channel_submit(struct smb_channel *channel, struct io *io)
 	io->status = STATUS_OK;
 	io->sent = 0;
 	io->pending = 1;
-	push(&channel->unsent, io);
+	io_queue_add(&channel->unsent, io);
 	send_pieces(channel);
 }
 
@@ -107,9 +88,9 @@ struct io *smb_channel_wait(struct smb_channel *channel)
 		send_pieces(channel);
 	}
 	while (channel->broken && channel->unsent.first)
-		abandon(channel, pop(&channel->unsent));
+		abandon(channel, io_queue_take(&channel->unsent));
 	while (channel->broken && channel->pending_count)
 		if (channel->pending[--channel->pending_count].io)
 			abandon(channel, channel->pending[channel->pending_count].io);
-	return pop(&channel->ended);
+	return io_queue_take(&channel->ended);
 }

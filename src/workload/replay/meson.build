@@ -1,7 +1,7 @@
 sources += files(
   'call.c',
+  'clerk.c',
   'office.c',
-  'office_script.c',
   'office_tasks.c',
   'player.c',
   'replay.c',

@@ -2,8 +2,8 @@
 /* What happens in the office load. Every round has the same tasks; the seed picks their order, their files,
  * and sizes within narrow classes. So each seed gives the same mix, which is that of a NetBench trace: about
  * 2,000 operations and 10.8 MB in a round. A task leaves the tree as it found it, so any order is sound. */
+#include "workload/replay/clerk.h"
 #include "workload/replay/office.h"
-#include "workload/replay/office_script.h"
 
 #include <inttypes.h>
 
@@ -11,191 +11,191 @@ enum { ROUNDS = 64, HELD_ARCHIVES = 4, CROWD = 19, CROWD_EVERY = 4 };
 
 struct task {
 	unsigned count; /* in a round */
-	void (*play)(struct script *s, const struct task *task);
+	void (*play)(struct clerk *c, const struct task *task);
 	uint32_t least, most; /* bytes, in the read or write that sets this kind apart */
 	unsigned habits;
 };
 
 enum habit { ASKS_FIRST = 1, ASKS_HANDLE = 2, TOUCHES = 4, FLUSHES = 8, LOCKS = 16, WRITES_HEADER = 32 };
 
-static uint32_t draw_size(struct script *s, const struct task *task)
+static uint32_t draw_size(struct clerk *c, const struct task *task)
 {
-	return script_between(s, task->least, task->most);
+	return clerk_between(c, task->least, task->most);
 }
 
-static uint32_t draw_page(struct script *s, uint32_t room)
+static uint32_t draw_page(struct clerk *c, uint32_t room)
 {
-	return PAGE * script_between(s, 0, (DOCUMENT_SIZE - room) / PAGE);
+	return PAGE * clerk_between(c, 0, (DOCUMENT_SIZE - room) / PAGE);
 }
 
-static struct name some_document(struct script *s)
+static struct clerk_name some_document(struct clerk *c)
 {
-	return script_document(s, script_busy_folder(s));
+	return clerk_document(c, clerk_busy_folder(c));
 }
 
 /* Programs make their own files beside a document, or in a folder of their own. */
-static unsigned some_folder(struct script *s)
+static unsigned some_folder(struct clerk *c)
 {
-	return random_below(&s->random, 2) ? script_busy_folder(s) : script_any_folder(s);
+	return random_below(&c->random, 2) ? clerk_busy_folder(c) : clerk_any_folder(c);
 }
 
-static unsigned begin(struct script *s, const struct task *task, struct name name)
+static unsigned begin(struct clerk *c, const struct task *task, struct clerk_name name)
 {
 	if (task->habits & ASKS_FIRST)
-		script_stat(s, &name);
-	return script_open(s, &name);
+		clerk_stat(c, &name);
+	return clerk_open(c, &name);
 }
 
-static void finish(struct script *s, const struct task *task, unsigned handle)
+static void finish(struct clerk *c, const struct task *task, unsigned handle)
 {
 	if (task->habits & LOCKS)
-		script_lock_and_unlock(s, handle);
+		clerk_lock_and_unlock(c, handle);
 	if (task->habits & ASKS_HANDLE)
-		script_fstat(s, handle);
+		clerk_fstat(c, handle);
 	if (task->habits & FLUSHES)
-		script_flush(s, handle);
+		clerk_flush(c, handle);
 	if (task->habits & TOUCHES)
-		script_touch(s, handle);
-	script_close(s, handle);
+		clerk_touch(c, handle);
+	clerk_close(c, handle);
 }
 
-static void glance(struct script *s, const struct task *task)
+static void glance(struct clerk *c, const struct task *task)
 {
-	finish(s, task, begin(s, task, some_document(s)));
+	finish(c, task, begin(c, task, some_document(c)));
 }
 
 /* Reads the header, and then goes back for a part that it points to. */
-static void peek(struct script *s, const struct task *task)
+static void peek(struct clerk *c, const struct task *task)
 {
-	unsigned handle = begin(s, task, some_document(s));
-	uint32_t size = draw_size(s, task);
+	unsigned handle = begin(c, task, some_document(c));
+	uint32_t size = draw_size(c, task);
 
-	script_read(s, handle, 0, size);
-	script_read(s, handle, script_between(s, 1, size - 1), size);
-	finish(s, task, handle);
+	clerk_read(c, handle, 0, size);
+	clerk_read(c, handle, clerk_between(c, 1, size - 1), size);
+	finish(c, task, handle);
 }
 
-static void load(struct script *s, const struct task *task)
+static void load(struct clerk *c, const struct task *task)
 {
-	unsigned handle = begin(s, task, some_document(s));
+	unsigned handle = begin(c, task, some_document(c));
 
 	for (uint32_t offset = 0; offset < DOCUMENT_SIZE; offset += BULK_READ)
-		script_read(s, handle, offset, (uint32_t)min_u64(BULK_READ, DOCUMENT_SIZE - offset));
-	finish(s, task, handle);
+		clerk_read(c, handle, offset, (uint32_t)min_u64(BULK_READ, DOCUMENT_SIZE - offset));
+	finish(c, task, handle);
 }
 
 /* Reads page after page, with a jump now and then, more often back than forward. */
-static void browse(struct script *s, const struct task *task)
+static void browse(struct clerk *c, const struct task *task)
 {
-	unsigned handle = begin(s, task, some_document(s));
+	unsigned handle = begin(c, task, some_document(c));
 	const uint32_t last = DOCUMENT_SIZE - PAGE;
 
-	for (uint32_t offset = 0, left = draw_size(s, task) / PAGE; left; left--) {
-		uint32_t dice = script_between(s, 1, 100);
+	for (uint32_t offset = 0, left = draw_size(c, task) / PAGE; left; left--) {
+		uint32_t dice = clerk_between(c, 1, 100);
 
-		script_read(s, handle, offset, PAGE);
+		clerk_read(c, handle, offset, PAGE);
 		offset += PAGE;
 		if (offset > last || dice > 72) {
-			offset = offset > last || dice > 83 ? script_between(s, 0, offset - 1)
-							    : script_between(s, offset, last);
+			offset = offset > last || dice > 83 ? clerk_between(c, 0, offset - 1)
+							    : clerk_between(c, offset, last);
 			offset = (uint32_t)min_u64(last, offset - offset % (dice % 3 ? PAGE : 512));
 		}
 	}
-	finish(s, task, handle);
+	finish(c, task, handle);
 }
 
 /* Changes a record in place. */
-static void edit(struct script *s, const struct task *task)
+static void edit(struct clerk *c, const struct task *task)
 {
-	unsigned handle = begin(s, task, some_document(s));
-	uint32_t offset = PAGE + draw_page(s, PAGE + (uint32_t)max_u64(task->most, PAGE));
+	unsigned handle = begin(c, task, some_document(c));
+	uint32_t offset = PAGE + draw_page(c, PAGE + (uint32_t)max_u64(task->most, PAGE));
 
-	script_read(s, handle, offset, PAGE);
-	script_write(s, handle, offset, draw_size(s, task));
+	clerk_read(c, handle, offset, PAGE);
+	clerk_write(c, handle, offset, draw_size(c, task));
 	if (task->habits & WRITES_HEADER)
-		script_write(s, handle, 0, PAGE);
-	finish(s, task, handle);
+		clerk_write(c, handle, 0, PAGE);
+	finish(c, task, handle);
 }
 
-static void compact_database(struct script *s, const struct task *task)
+static void compact_database(struct clerk *c, const struct task *task)
 {
-	unsigned handle = begin(s, task, script_database(s));
+	unsigned handle = begin(c, task, clerk_database(c));
 
-	script_fill(s, handle, draw_size(s, task));
-	finish(s, task, handle);
+	clerk_fill(c, handle, draw_size(c, task));
+	finish(c, task, handle);
 }
 
-static void write_new(struct script *s, const struct task *task, const struct name *name, uint32_t size)
+static void write_new(struct clerk *c, const struct task *task, const struct clerk_name *name, uint32_t size)
 {
-	unsigned handle = script_create(s, name);
+	unsigned handle = clerk_create(c, name);
 
 	if (size) {
-		script_extend(s, handle, size);
-		script_fill(s, handle, size);
+		clerk_extend(c, handle, size);
+		clerk_fill(c, handle, size);
 	}
-	finish(s, task, handle);
+	finish(c, task, handle);
 }
 
 /* Writes a new copy, and swaps it for the old one. */
-static void save(struct script *s, const struct task *task)
+static void save(struct clerk *c, const struct task *task)
 {
-	unsigned folder = script_busy_folder(s);
-	struct name document = script_document(s, folder);
-	struct name copy = script_temporary(s, folder, "tmp");
-	struct name backup = script_temporary(s, folder, "bak");
+	unsigned folder = clerk_busy_folder(c);
+	struct clerk_name document = clerk_document(c, folder);
+	struct clerk_name copy = clerk_temporary(c, folder, "tmp");
+	struct clerk_name backup = clerk_temporary(c, folder, "bak");
 
-	script_stat_absent(s, &copy);
-	write_new(s, task, &copy, DOCUMENT_SIZE);
-	script_rename(s, &document, &backup);
-	script_rename(s, &copy, &document);
-	script_stat(s, &backup);
-	script_unlink(s, &backup);
+	clerk_stat_absent(c, &copy);
+	write_new(c, task, &copy, DOCUMENT_SIZE);
+	clerk_rename(c, &document, &backup);
+	clerk_rename(c, &copy, &document);
+	clerk_stat(c, &backup);
+	clerk_unlink(c, &backup);
 }
 
-static void use_temporary(struct script *s, const struct task *task)
+static void use_temporary(struct clerk *c, const struct task *task)
 {
-	struct name name = script_temporary(s, some_folder(s), "tmp");
+	struct clerk_name name = clerk_temporary(c, some_folder(c), "tmp");
 
-	script_open_absent(s, &name);
-	write_new(s, task, &name, draw_size(s, task));
-	script_stat(s, &name);
-	script_unlink(s, &name);
+	clerk_open_absent(c, &name);
+	write_new(c, task, &name, draw_size(c, task));
+	clerk_stat(c, &name);
+	clerk_unlink(c, &name);
 }
 
-static void ask(struct script *s, const struct task *task __attribute__((unused)))
+static void ask(struct clerk *c, const struct task *task __attribute__((unused)))
 {
-	struct name name = some_document(s);
+	struct clerk_name name = some_document(c);
 
-	script_stat(s, &name);
+	clerk_stat(c, &name);
 }
 
-static void ask_in_vain(struct script *s, const struct task *task __attribute__((unused)))
+static void ask_in_vain(struct clerk *c, const struct task *task __attribute__((unused)))
 {
-	struct name name = script_absent(s, script_busy_folder(s));
+	struct clerk_name name = clerk_absent(c, clerk_busy_folder(c));
 
-	script_stat_absent(s, &name);
+	clerk_stat_absent(c, &name);
 }
 
-static void open_in_vain(struct script *s, const struct task *task __attribute__((unused)))
+static void open_in_vain(struct clerk *c, const struct task *task __attribute__((unused)))
 {
-	struct name name = script_absent(s, some_folder(s));
+	struct clerk_name name = clerk_absent(c, some_folder(c));
 
-	script_open_absent(s, &name);
+	clerk_open_absent(c, &name);
 }
 
-static void look_in_folder(struct script *s, const struct task *task __attribute__((unused)))
+static void look_in_folder(struct clerk *c, const struct task *task __attribute__((unused)))
 {
-	script_list_folder(s, script_any_folder(s));
+	clerk_list_folder(c, clerk_any_folder(c));
 }
 
 /* The desktop keeps its window up to date. */
-static void refresh(struct script *s, const struct task *task)
+static void refresh(struct clerk *c, const struct task *task)
 {
 	if (task->habits & ASKS_FIRST) {
-		script_statfs(s);
-		script_list_work(s);
+		clerk_statfs(c);
+		clerk_list_work(c);
 	}
-	script_search_in_vain(s);
+	clerk_search_in_vain(c);
 }
 
 static const struct task tasks[] = {
@@ -235,23 +235,23 @@ static const struct task tasks[] = {
 };
 
 /* A program starts, and opens all its recent documents at once. */
-static void open_crowd(struct script *s)
+static void open_crowd(struct clerk *c)
 {
 	unsigned handles[CROWD];
 
 	for (size_t i = 0; i < CROWD; i++) {
-		struct name name = some_document(s);
+		struct clerk_name name = some_document(c);
 
-		handles[i] = script_open(s, &name);
+		handles[i] = clerk_open(c, &name);
 	}
 	for (size_t i = 0; i < CROWD; i++)
-		script_close(s, handles[i]);
+		clerk_close(c, handles[i]);
 }
 
-static void shuffle(struct script *s, struct buffer *deck)
+static void shuffle(struct clerk *c, struct buffer *deck)
 {
 	for (uint32_t i = 1; i < deck->length; i++) {
-		uint32_t other = script_between(s, 0, i);
+		uint32_t other = clerk_between(c, 0, i);
 		uint8_t card = deck->data[i];
 
 		deck->data[i] = deck->data[other];
@@ -259,36 +259,36 @@ static void shuffle(struct script *s, struct buffer *deck)
 	}
 }
 
-static void play_round(struct script *s, struct buffer *deck, bool crowded)
+static void play_round(struct clerk *c, struct buffer *deck, bool crowded)
 {
 	unsigned held[HELD_ARCHIVES];
 
 	for (unsigned i = 0; i < HELD_ARCHIVES; i++) {
-		struct name name = script_archive(i);
+		struct clerk_name name = clerk_archive(i);
 
-		held[i] = script_open(s, &name);
+		held[i] = clerk_open(c, &name);
 	}
 	if (crowded)
-		open_crowd(s);
-	shuffle(s, deck);
+		open_crowd(c);
+	shuffle(c, deck);
 	for (size_t i = 0; i < deck->length; i++)
-		tasks[deck->data[i]].play(s, &tasks[deck->data[i]]);
+		tasks[deck->data[i]].play(c, &tasks[deck->data[i]]);
 	for (unsigned i = 0; i < HELD_ARCHIVES; i++)
-		script_close(s, held[i]);
+		clerk_close(c, held[i]);
 }
 
 void office_write(uint64_t seed, struct buffer *text)
 {
-	struct script s = { .text = text, .random = { seed } };
+	struct clerk c = { .text = text, .random = { seed } };
 	struct buffer deck = { 0 }; /* an index into `tasks` for each task of a round */
 
 	for (size_t i = 0; i < COUNT_OF(tasks); i++)
 		for (unsigned copy = 0; copy < tasks[i].count; copy++)
 			*buffer_extend(&deck, 1) = (uint8_t)i;
 	buffer_printf(text, OFFICE_FIRST_WORDS ", seed %" PRIu64 "\n", seed);
-	script_set_up(&s);
+	clerk_set_up(&c);
 	for (unsigned round = 0; round < ROUNDS; round++)
-		play_round(&s, &deck, round % CROWD_EVERY == 0);
-	script_clean_up(&s);
+		play_round(&c, &deck, round % CROWD_EVERY == 0);
+	clerk_clean_up(&c);
 	buffer_free(&deck);
 }
