@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Makes, guards and removes a trial's work area. */
+/* Makes and removes a trial's work area. */
 #include "trial/area.h"
 
 #include "base/units.h"
@@ -176,46 +176,6 @@ bool trial_join(struct trial *trial, const char *area, struct error *err)
 	return ok;
 }
 
-struct guard {
-	const struct trial *trial;
-	struct meter_control *control;
-};
-
-/* It only watches the space: if the target fails or hangs, a client is there to name the call. */
-static void guard_main(void *arg, int channel)
-{
-	const struct guard *guard = arg;
-	const struct target *target = guard->trial->target;
-	struct error err;
-	struct space space;
-	struct session_setup setup = { .scheduler = scheduler_new(&err),
-				       .root = "",
-				       .depth = 1,
-				       .timeout_ns = guard->trial->config.timeout_ns };
-	struct session *session = setup.scheduler ? target->ops->connect(target, &setup, &err) : NULL;
-
-	if (!session)
-		return;
-	while (!message_wait(channel, 250 * NS_PER_MS) &&
-	       target->ops->statfs(session, &space) != STATUS_BROKEN) {
-		if (space.total_bytes && space.free_bytes < guard->trial->floor) {
-			error_set(&err,
-				  "stopped, because the free space fell to %s, under the floor of %s; free "
-				  "some, or lower --min-free",
-				  format_size(space.free_bytes).text, format_size(guard->trial->floor).text);
-			meter_fail(guard->control, &err);
-		}
-		space.total_bytes = 0;
-	}
-	target->ops->disconnect(session);
-}
-
-bool area_start_guard(struct process *guard, const struct trial *trial, struct meter_control *control,
-		      struct error *err)
-{
-	return !trial->floor || process_start(guard, guard_main, &(struct guard){ trial, control }, err);
-}
-
 /* Others may be writing too, so only a loss near the size of our own files is worth a word. */
 static bool is_large_loss(const struct trial *trial, uint64_t free_bytes)
 {
@@ -226,7 +186,7 @@ static bool is_large_loss(const struct trial *trial, uint64_t free_bytes)
 static bool close_work(struct chore *chore, struct error *err)
 {
 	const struct trial *trial = chore->arg;
-	const struct timespec pause = clock_timespec(200 * NS_PER_MS);
+	const uint64_t pause_ns = 200 * NS_PER_MS;
 	struct space space;
 	int tries = 0;
 
@@ -234,7 +194,7 @@ static bool close_work(struct chore *chore, struct error *err)
 	while (!chore_remove_tree(chore, trial->area, AREA_MARKER, err)) {
 		if (++tries == 5 || meter_failed(chore->crew.meter->control))
 			return false;
-		nanosleep(&pause, NULL);
+		clock_sleep_ns(pause_ns);
 	}
 	/* Some file systems free space a little later. */
 	for (tries = 0; measure_space(chore, &space, err) && is_large_loss(trial, space.free_bytes);
@@ -243,7 +203,7 @@ static bool close_work(struct chore *chore, struct error *err)
 			json_set_count(chore->reply, "lost", trial->free_before - space.free_bytes);
 			break;
 		}
-		nanosleep(&pause, NULL);
+		clock_sleep_ns(pause_ns);
 	}
 	return true;
 }

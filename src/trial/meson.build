@@ -3,6 +3,7 @@ sources += files(
   'chore.c',
   'clean.c',
   'crew.c',
+  'guard.c',
   'measure.c',
   'trial.c',
   'warnings.c',
