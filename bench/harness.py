@@ -13,6 +13,7 @@ import shlex
 import signal
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -25,7 +26,8 @@ from testbed import CLIENT_TXT, ROOT, SHAREBENCH, Lab, Namespace, call, namespac
     serve, tmpfs
 
 __all__ = ["CLIENT_TXT", "ROOT", "ROUNDS", "SHAREBENCH", "Lab", "Namespace", "Table", "Usage", "alternate", "call",
-           "ganesha", "measure", "namespace", "namespace_pair", "phase", "run", "samba", "scratch", "serve", "tmpfs"]
+           "ganesha", "measure", "namespace", "namespace_pair", "phase", "run", "run_parts", "samba", "scratch",
+           "serve", "tmpfs", "whole_pass"]
 
 ROUNDS = int(os.environ.get("BENCH_ROUNDS", 5))
 T = TypeVar("T")
@@ -88,6 +90,16 @@ def phase(result: Any, name: str | None = None) -> Any:
     return next(phase for phase in result["trials"][0]["phases"] if name in (None, phase["name"]))
 
 
+def whole_pass(target: str, *options: object, lab: Lab) -> Any:
+    """The phase of one pass of client.txt. Ends the benchmark unless its counts are exact."""
+    exact = {"ops": 458_344, "bytes_read": 1_472_088_767, "bytes_written": 1_015_974_170, "unexpected": 0}
+    replay = phase(measure(target, *options, "--workload", CLIENT_TXT, "--passes", 1, "--repeat", 1, lab=lab))
+    counts = {name: replay[name] for name in exact}
+    if counts != exact:
+        sys.exit(f"{target} {options}: expected {exact} and got {counts}")
+    return replay
+
+
 def alternate(*contenders: Callable[[], T], rounds: int = ROUNDS) -> list[list[T]]:
     """Calls each once a round, and returns a list of values for each. The first place rotates, so that neither a
     drifting machine nor what a predecessor leaves behind favours one of them."""
@@ -138,3 +150,14 @@ class Table:
         """The exit status: 1 if a goal was missed."""
         print()
         return int(self.missed)
+
+
+def run_parts(title: str, *parts: Callable[[Table], None]) -> int:
+    """Runs the parts that the command line names, or all, and returns the exit status."""
+    by_name = {part.__name__: part for part in parts}
+    if not set(sys.argv[1:]) <= set(by_name):
+        sys.exit(f"Usage: {sys.argv[0]} {' '.join(f'[{name}]' for name in by_name)}")
+    table = Table(title)
+    for name in sys.argv[1:] or by_name:
+        by_name[name](table)
+    return table.finish()

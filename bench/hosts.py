@@ -8,7 +8,7 @@ Usage: hosts.py [links] [crowd] [cost]
 import sys
 from typing import Any
 
-from harness import Lab, Table, ganesha, measure, phase, run, samba, tmpfs
+from harness import Lab, Table, ganesha, measure, phase, run, run_parts, samba, tmpfs
 from hosts_rig import Cluster, cluster
 
 CROWD = 44
@@ -51,8 +51,4 @@ def cost(table: Table) -> None:
 
 
 if __name__ == "__main__":
-    results = Table("Many client hosts")
-    for case in (links, crowd, cost):
-        if case.__name__ in sys.argv[1:] or len(sys.argv) == 1:
-            case(results)
-    sys.exit(results.finish())
+    sys.exit(run_parts("Many client hosts", links, crowd, cost))

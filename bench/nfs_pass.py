@@ -7,20 +7,14 @@ It ends with an error unless the counts are exact. Name versions as arguments to
 
 import sys
 
-from harness import CLIENT_TXT, Table, ganesha, measure, phase, tmpfs
-
-EXACT = {"ops": 458_344, "bytes_read": 1_472_088_767, "bytes_written": 1_015_974_170, "unexpected": 0}
+from harness import Table, ganesha, tmpfs, whole_pass
 
 
 def main() -> int:
     table = Table("A pass of client.txt over NFS")
     with tmpfs("256m") as data, ganesha(data=data) as lab:
         for version in sys.argv[1:] or ["3", "4.1", "4.2"]:
-            replay = phase(measure(lab.url, "--nfs-version", version, "--workload", CLIENT_TXT, "--passes", 1,
-                                   "--repeat", 1, lab=lab))
-            counts = {name: replay[name] for name in EXACT}
-            if counts != EXACT:
-                sys.exit(f"NFS {version}: expected {EXACT} and got {counts}")
+            replay = whole_pass(lab.url, "--nfs-version", version, lab=lab)
             table.figure(f"NFS {version}, with exact counts", "round trips/op", [replay["round_trips"] / replay["ops"]],
                          at_most=1.05)
     return table.finish()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from harness import CLIENT_TXT, ROOT, SHAREBENCH, Lab, Namespace, Table, alternate, ganesha, measure, namespace, \
-    phase, run, samba, serve, tmpfs
+    phase, run, run_parts, samba, serve, tmpfs
 
 SMALL_LOAD = ROOT / "tests/data/loadfiles/clean.txt"
 
@@ -60,13 +60,5 @@ def directory(table: Table) -> None:
     table.figure("512 clients on a directory, warm-up", "s", [window["warmup_seconds"]])
 
 
-def main() -> int:
-    table = Table("Many clients on one host")
-    for part in (tcp, servers, directory):
-        if part.__name__ in sys.argv or len(sys.argv) == 1:
-            part(table)
-    return table.finish()
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_parts("Many clients on one host", tcp, servers, directory))
