@@ -1,6 +1,7 @@
 sources += files(
   'derive.c',
   'merge.c',
+  'parse.c',
   'result.c',
 )
-unit_tests += ['merge']
+unit_tests += ['merge', 'parse']

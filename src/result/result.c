@@ -2,7 +2,9 @@
 /* Makes, checks and prints results. */
 #include "result/result.h"
 
+#include "base/buffer.h"
 #include "os/clock.h"
+#include "result/parse.h"
 
 #include <errno.h>
 #include <string.h>
@@ -82,22 +84,30 @@ static bool check(const json_t *result, struct error *err)
 	return true;
 }
 
-static json_t *parse(FILE *in, struct error *err)
+/* A pipe has no size to look at first. Reading stops at a zero, which no JSON holds. */
+static bool read_all(FILE *in, struct buffer *text, struct error *err)
 {
 	struct stat st;
-	json_error_t problem;
+	char piece[16 * 1024];
+	bool fits = fstat(fileno(in), &st) != 0 || (!S_ISDIR(st.st_mode) && (uint64_t)st.st_size <= GIB);
 
-	if (fstat(fileno(in), &st) == 0 && (S_ISDIR(st.st_mode) || (uint64_t)st.st_size > GIB)) {
-		error_usage(err, "a result is a file of at most 1 GiB, and this is not");
-		return NULL;
+	for (size_t got; fits && (got = fread(piece, 1, sizeof(piece), in));) {
+		if ((fits = text->length + got <= GIB))
+			buffer_append(text, piece, got);
+		if (memchr(piece, '\0', got))
+			break;
 	}
+	if (ferror(in))
+		return error_usage(err, "cannot read it: %s", strerror(errno));
+	return fits || error_usage(err, "a result is a file of at most 1 GiB, and this is not");
+}
 
-	int first = getc(in);
-
-	if (first != 0xef || getc(in) != 0xbb || getc(in) != 0xbf) /* some editors add a byte-order mark */
-		ungetc(first, in);
-
-	json_t *result = json_loadf(in, 0, &problem);
+static json_t *parse(struct buffer *contents, struct error *err)
+{
+	const char *text = buffer_text(contents);
+	size_t mark = strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; /* some editors add a byte-order mark */
+	json_error_t problem;
+	json_t *result = result_parse(text + mark, contents->length - mark, &problem);
 
 	if (!result)
 		error_usage(err,
@@ -116,8 +126,10 @@ json_t *result_load(const char *path, struct error *err)
 		return NULL;
 	}
 
-	json_t *result = parse(in, err);
+	struct buffer text = { 0 };
+	json_t *result = read_all(in, &text, err) ? parse(&text, err) : NULL;
 
+	buffer_free(&text);
 	if (in != stdin)
 		fclose(in);
 	if (result && check(result, err))
