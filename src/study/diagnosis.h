@@ -49,9 +49,8 @@ struct subject {
 	/* Of stream. Rates are the share's, in bytes a second. */
 	double write_rate, read_rate;
 	uint64_t file_bytes, block_bytes;
-	const char *cache;	 /* what eviction achieves: "cold", "unverified" or "warm" */
-	uint64_t read_bytes[11]; /* each client's file, by the logarithm of their number; 0 until it is chosen
-				  */
+	const char *cache;	    /* what eviction achieves: "cold", "unverified" or "warm" */
+	uint64_t bytes_by_rung[11]; /* each client's file, with 2^i clients; 0 until it is chosen */
 };
 
 void ladder_run(struct subject *subject);

@@ -109,17 +109,26 @@ bool sizes_fit(struct subject *s)
 	return true;
 }
 
-/* A file that was evicted is read once, so the files must last for the window; and they must be written
- * first. Each number of clients keeps the size that it got. */
-static uint64_t cold_file_bytes(struct subject *s, uint64_t clients, double best_rate)
+/* For all clients together. A file that was evicted is read once, so the files must last for the window; and
+ * they must be written first. */
+static double bytes_to_read_once(const struct subject *s, double rate)
 {
-	uint64_t *bytes = &s->read_bytes[63 - __builtin_clzll(clients)];
-	double rate = fmax(s->read_rate, best_rate) * (clients > 1 ? 1.5 : 1);
-	double total =
-		fmin(fmin(rate, 4 * s->write_rate) * window_seconds(s), (double)min_u64(room(s) / 4, GIB));
+	return fmin(fmin(rate, 4 * s->write_rate) * window_seconds(s), (double)min_u64(room(s) / 4, GIB));
+}
 
+/* Each number of clients keeps the size that it first got, in every layer. Files that are written shrink as
+ * the clients share the rate out, or a window would hold one pass and then one long flush. */
+static uint64_t file_bytes_for(struct subject *s, uint64_t clients, double best_rate, bool evicted)
+{
+	uint64_t *bytes = &s->bytes_by_rung[63 - __builtin_clzll(clients)];
+	double rate = fmax(evicted ? s->read_rate : s->write_rate, best_rate) * (clients > 1 ? 1.5 : 1);
+	double each = evicted ? bytes_to_read_once(s, rate) / (double)clients
+			      : fmin(rate * window_seconds(s) / 4 / (double)clients, (double)s->file_bytes);
+
+	if (given_size(s, "size") || (!evicted && (clients == 1 || strcmp(s->phase, "read") == 0)))
+		return s->file_bytes;
 	if (!*bytes)
-		*bytes = given_size(s, "size") ? s->file_bytes : whole_blocks(s, total / (double)clients);
+		*bytes = whole_blocks(s, each);
 	return *bytes;
 }
 
@@ -132,12 +141,14 @@ static bool reads_once(const struct subject *s, enum layer layer)
 static json_t *stream_sizes(struct subject *s, enum layer layer, uint64_t clients, double best_rate)
 {
 	bool reads = strcmp(s->phase, "read") == 0, evicted = reads && strcmp(s->cache, "warm") != 0;
-	json_t *changes = stream_changes(
-		s->phase, evicted ? cold_file_bytes(s, clients, best_rate) : s->file_bytes, s->block_bytes);
+	json_t *changes =
+		stream_changes(s->phase, file_bytes_for(s, clients, best_rate, evicted), s->block_bytes);
 
 	settings_set(changes, "loop", reads_once(s, layer) ? "off" : "on");
 	if (reads)
 		settings_set(changes, "cache", evicted ? "cold" : "warm");
+	else if (!settings_get(s->d->cell->settings, "flush"))
+		settings_set(changes, "flush", "staggered");
 	return changes;
 }
 

@@ -79,6 +79,18 @@ def test_a_loop_goes_round_the_file_until_the_time_is_up(place):
     assert got["write"]["seconds"] >= 0.39 and got["read"]["seconds"] >= 0.39
 
 
+@pytest.mark.parametrize("flush, intervals", [("end", [8, 8, 8, 8]), ("staggered", [2, 4, 7, 8])])
+def test_staggered_clients_flush_at_different_intervals_and_at_the_end(flush, intervals, tmp_path):
+    need("strace")
+    trial(tmp_path, "stream", "--size", "32K", "--block-size", "4K", "--passes", 3, "--phases", "write",
+          "--clients", 4, "--flush", flush, env={"LSAN_OPTIONS": "detect_leaks=0"},
+          prefix=["strace", "-ff", "-s0", "-e", "trace=pwrite64,fsync", "-o", tmp_path / "log"])
+    seen = ["".join(line[0] for line in log.read_text().splitlines() if re.match(r"fsync|pwrite64.*, 4096, ", line))
+            for log in tmp_path.glob("log.*")]
+    wanted = ["".join("p" * min(every, 24 - done) + "f" for done in range(0, 24, every)) for every in intervals]
+    assert sorted(client for client in seen if "p" in client) == sorted(wanted)
+
+
 def test_passes_go_round_a_fixed_number_of_times(tmp_path):
     got = phases(tmp_path, "stream", "--size", "1M", "--passes", 3, "--verify")
     assert got["write"]["bytes_written"] == got["read"]["bytes_read"] == 3 * MIB

@@ -22,10 +22,12 @@ const struct option_def script_options[] = {
 	  .flags = OPTION_SWEEPS,
 	  .help = "Before a phase that reads, evict the files from the cache, or read them into it" },
 	{ .name = "flush",
-	  OPTION_CHOICE(struct script_config, flush, "end", "each", "off"),
+	  OPTION_CHOICE(struct script_config, flush, "end", "each", "off", "staggered"),
 	  .initial = "end",
 	  .flags = OPTION_SWEEPS,
-	  .help = "Flush, inside the timing, at the end of each file, after each write, or never" },
+	  .help = "Flush, inside the timing, at the end of each file, after each write, never, or in stream "
+		  "at "
+		  "an interval that differs for each client" },
 	{ OPTION_TABLE(struct script_config, payload, payload_options) },
 	{ 0 },
 };

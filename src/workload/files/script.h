@@ -7,7 +7,7 @@
 #include "workload/payload.h"
 
 enum io_method { IO_NATIVE, IO_STDIO, IO_MMAP, IO_DIRECT };
-enum flush_mode { FLUSH_END, FLUSH_EACH, FLUSH_OFF };
+enum flush_mode { FLUSH_END, FLUSH_EACH, FLUSH_OFF, FLUSH_STAGGERED };
 enum cache_mode { WANT_COLD, WANT_WARM };
 
 enum {

@@ -6,6 +6,8 @@
 #include "workload/files/caching.h"
 #include "workload/files/shuffle.h"
 
+#include <math.h>
+
 enum { COPY_DEPTH = 8, LARGEST_PAGE = 64 * KIB };
 
 struct stream_config {
@@ -125,27 +127,45 @@ static void prepare_write(struct actor *actor)
 		configure(actor);
 }
 
-static void run_write(struct actor *actor)
+/* Flushes that overlap end together, so clients with the same interval fall into step: the disk then rests
+ * while the link works, and the link while the disk does. Steps of the golden ratio spread any number of
+ * intervals evenly. None is longer than a pass, or a block would be overwritten before it reached the disk.
+ */
+static uint64_t blocks_between_flushes(const struct actor *actor, uint64_t count)
+{
+	double less = actor->config->flush == FLUSH_STAGGERED ? fmod(actor->client->number * 0.618034, 1) : 0;
+
+	return count - (uint64_t)(less * (double)count);
+}
+
+static bool write_pass(struct actor *actor, uint64_t version)
 {
 	const struct stream_script *stream = script_of(actor);
 	struct stream_actor *own = CONTAINER_OF(actor, struct stream_actor, actor);
-	struct mover *mover = &actor->mover;
-	uint64_t count = blocks_in_lane(actor);
+	uint64_t count = blocks_in_lane(actor), interval = blocks_between_flushes(actor, count);
 
-	if (!mover_open_to_write(mover, DISPOSITION_OPEN_IF, stream->size))
-		return;
-	for (uint64_t pass = 0; pass < stream->passes && !actor_should_stop(actor); pass++) {
-		for (uint64_t step = 0; step < count && !actor_should_stop(actor); step++, own->written++) {
-			uint64_t offset = offset_at(actor, step);
-			struct slot *slot = mover_slot(mover);
+	for (uint64_t step = 0; step < count && !actor_should_stop(actor); step++) {
+		uint64_t offset = offset_at(actor, step);
+		struct slot *slot = mover_slot(&actor->mover);
 
-			if (!slot || !mover_write(mover, slot, pass + 1, offset, size_at(stream, offset)))
-				break;
-		}
-		if (!mover_settle(mover))
-			break;
+		if (!slot || !mover_write(&actor->mover, slot, version, offset, size_at(stream, offset)))
+			return false;
+		if (++own->written % interval == 0 && !mover_settle(&actor->mover))
+			return false;
 	}
-	mover_close(mover);
+	return true;
+}
+
+static void run_write(struct actor *actor)
+{
+	const struct stream_script *stream = script_of(actor);
+
+	if (!mover_open_to_write(&actor->mover, DISPOSITION_OPEN_IF, stream->size))
+		return;
+	for (uint64_t pass = 0; pass < stream->passes && !actor_should_stop(actor); pass++)
+		if (!write_pass(actor, pass + 1))
+			break;
+	mover_close(&actor->mover);
 }
 
 static void prepare_read(struct actor *actor)
