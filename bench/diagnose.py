@@ -4,7 +4,7 @@
 
 Each result is saved in a directory, and a case that is there already is not run again. The table is always made
 from the saved trials by `sharebench report`, so a change to the analysis can be judged without measuring again.
-The whole matrix takes about 20 minutes, and needs root.
+The whole matrix takes about 17 minutes, and needs root.
 """
 
 import argparse
@@ -49,6 +49,11 @@ class Kind:
     also_true: tuple[str, ...] = ()
 
 
+def slow_link(mbit: float, workload: str) -> Plant:
+    """On two cores, Samba runs out of CPU before office fills 400 Mbit/s."""
+    return Plant(link_mbit=int(mbit / 2 if workload == "office" else mbit))
+
+
 def slow_disk(speed: float, workload: str) -> Plant:
     """Most of office's bytes never leave the cache, so only a much slower disk holds it back."""
     mb = int(speed / 6 if workload == "office" else speed)
@@ -57,17 +62,19 @@ def slow_disk(speed: float, workload: str) -> Plant:
 
 # Where the plant is a wait and not a capacity, enough clients do run this machine out of CPU.
 CPU = ("server-cpu", "client")
+# One client waits for the link and then for the disk.
+WAIT = ("latency",)
 KINDS = [
-    Kind("link", "network", (400, 100, 20), "link of {} Mbit/s", lambda n, _: Plant(link_mbit=int(n))),
+    Kind("link", "network", (400, 100, 20), "link of {} Mbit/s (office: half)", slow_link),
     Kind("trip", "latency", (2, 5, 15), "round trip of {} ms", lambda n, _: Plant(round_trip_us=int(n * 1000)),
          also_true=CPU),
-    Kind("disk", "storage", (30, 12, 6), "disk of {} MB/s (office: a sixth of that)", slow_disk),
+    Kind("disk", "storage", (30, 12, 6), "disk of {} MB/s (office: a sixth)", slow_disk),
     Kind("flush", "storage", (10, 20, 50), "flush of {} ms", lambda n, _: Plant(flush_us=int(n * 1000)),
          ("office",), CPU),
     Kind("server", "server-cpu", (0.4, 0.2, 0.1), "server with {} cores",
          lambda n, _: Plant(server_cores=n, whole_host=n == 0.2)),
     Kind("client", "client", (0.1, 0.05, 0.03), "client with {} cores", lambda n, _: Plant(client_cores=n)),
-    Kind("turns", "serialization", (1, 2, 5), "one lock, {} ms a turn (streams: 5 times that)",
+    Kind("turns", "serialization", (1, 2, 5), "one lock, {} ms a turn (streams: 5 times)",
          lambda n, workload: Plant(turn_us=int(n * (1000 if workload == "office" else 5000)))),
 ]
 
@@ -75,6 +82,11 @@ KINDS = [
 def situations(protocol: str) -> Iterator[Case]:
     yield Case("sum", protocol, "disk and link of 50 MB/s each, one client", Plant(link_mbit=420, write_mb=50),
                "write", [["latency"]], options=("--max-clients", "1", "--depth", "1"))
+    for workload in ("write", "read"):  # an ordinary NAS, whose disk and link are not far apart
+        yield Case("gigabit", protocol, f"disk of 200 MB/s, link of 1 Gbit/s; {workload}",
+                   Plant(link_mbit=1000, read_mb=200, write_mb=200, flush_us=2000), workload, [["network"]], WAIT)
+        yield Case("one-disk", protocol, f"disk of 70 MB/s, link of 1 Gbit/s; {workload}",
+                   Plant(link_mbit=1000, read_mb=70, write_mb=70, flush_us=2000), workload, [["storage"]], WAIT)
     yield Case("reads", protocol, "only reads are slow", Plant(read_mb=15), "stream", [[], ["storage"]],
                budgets=2)
     yield Case("far-disk", protocol, "round trip of 4 ms, disk of 2 MB/s; twice the budget",
@@ -98,10 +110,11 @@ def cases(shift: int) -> Iterator[Case]:
         yield from situations(protocol)
 
 
-def diagnose(case: Case, budget: int, path: Path) -> None:
+def diagnose(case: Case, budget: int, with_server: bool, path: Path) -> None:
     seconds = budget * case.budgets
     with planted(case.protocol, case.plant) as site:
-        subprocess.run([*site.prefix, str(SHAREBENCH), "diagnose", *site.arguments, *WORKLOADS[case.workload],
+        arguments = site.arguments if with_server else [site.lab.url]
+        subprocess.run([*site.prefix, str(SHAREBENCH), "diagnose", *arguments, *WORKLOADS[case.workload],
                         *case.options, "--budget", str(seconds), "--quiet", "--json", f"{path}.part"],
                        env={**os.environ, **site.env}, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
                        timeout=10 * seconds)
@@ -132,25 +145,32 @@ def main() -> int:
     parser.add_argument("patterns", nargs="*", default=["*"], help="of the cases to take, such as 'smb-link*'")
     parser.add_argument("--budget", type=int, default=18, help="seconds for each finding")
     parser.add_argument("--shift", type=int, default=0, help="1 and 2 pair the strengths with other workloads")
+    parser.add_argument("--without-server", action="store_true", help="as on an appliance; only a wrong finding fails")
     parser.add_argument("--saved", action="store_true", help="run nothing, and judge what is saved")
     options = parser.parse_intermixed_args()
     options.directory.mkdir(parents=True, exist_ok=True)
     counts: Counter[str] = Counter()
-    print("| Case | Planted | Workload | Named | Verdict |\n|---|---|---|---|---|")
+    rows: dict[str, dict[str, str]] = {}
     for case in cases(options.shift):
         name = f"{case.protocol}-{case.name}"
-        path = options.directory / f"{name}-{case.workload}.json"
+        path = options.directory / f"{name}-{case.workload}{'-alone' * options.without_server}.json"
         if not any(fnmatch.fnmatch(name, pattern) for pattern in options.patterns):
             continue
         if not path.exists() and not options.saved:
-            diagnose(case, options.budget, path)
-        found = limits_in(path) if path.exists() else []
-        verdict = judge(case, found) if path.exists() else "not run"
+            diagnose(case, options.budget, not options.without_server, path)
+        if not path.exists():
+            continue
+        found = limits_in(path)
+        verdict = judge(case, found)
         counts[verdict] += 1
-        named = "; ".join(", ".join(limits) for limits in found)
-        print(f"| {name} | {case.title} | {case.workload} | {named} | {verdict} |", flush=True)
-    print("\n" + ", ".join(f"{counts[verdict]} {verdict}" for verdict in ("right", "wrong", "unknown", "not run")))
-    return int(bool(counts["wrong"]) or counts["right"] < 0.9 * (counts.total() - counts["not run"]))
+        named = f"{case.workload}: " + "; ".join(", ".join(limits) for limits in found)
+        rows.setdefault(case.title, {})[case.protocol] = named + f" **({verdict})**" * (verdict != "right")
+        print(f"{name}, {named}: {verdict}", file=sys.stderr, flush=True)
+    print("| Planted | Samba | nfs-ganesha |\n|---|---|---|")
+    for title, row in rows.items():
+        print(f"| {title} | {row.get('smb', '')} | {row.get('nfs', '')} |")
+    print("\n" + ", ".join(f"{counts[verdict]} {verdict}" for verdict in ("right", "wrong", "unknown")))
+    return int(bool(counts["wrong"]) or (not options.without_server and counts["right"] < 0.9 * counts.total()))
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ sources += files(
   'diagnosis/findings.c',
   'diagnosis/layers.c',
   'diagnosis/limits.c',
+  'diagnosis/outside.c',
   'diagnosis/processors.c',
   'diagnosis/times.c',
 )

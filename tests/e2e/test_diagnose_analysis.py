@@ -126,6 +126,20 @@ def test_two_layers_that_add_up_saturate_nothing():
     assert "storage 50% (most in ReadX), network 50%" in text and "more requests in flight" in text
 
 
+def test_a_layer_that_is_nearly_as_low_is_not_named_with_the_ceiling():
+    limits, text = report(simulate(System(disk=0.82, link=1)))
+    assert limits == [["network", "latency"]] and "faster disks" not in text
+
+
+def test_writers_in_step_still_show_the_lower_ceiling():
+    result = as_stream(simulate(System(disk=0.7, link=1)), "write")
+    for trial in result["trials"]:
+        if trial["layer"] == "share":  # more clients gain only a little over one's 58.8 MB/s
+            trial["phases"][0]["bytes_written"] = min(trial["phases"][0]["bytes_written"], 70_000_000)
+    limits, text = report(result)
+    assert limits == [["network", "latency"]] and "a long copy that does not may reach 100 MB/s" in text
+
+
 def test_two_full_layers_are_both_named():
     assert report(simulate(System(disk=1, link=1)))[0] == [["storage", "network", "latency"]]
 
@@ -148,6 +162,82 @@ def test_a_plateau_without_the_server_is_unknown():
     limits, text = report(simulate(System(lock=1), with_server=False))
     assert limits == [["unknown"]]
     assert "cannot be told apart" in text and "add --server" in text
+
+
+def as_stream(result, name):
+    """Each operation becomes a block of 100 kB, which crosses the client's card of 1,000 Mbit/s."""
+    for trial in result["trials"]:
+        trial["workload"] = "stream"
+        phase = trial["phases"][0]
+        size = phase["ops"] * 100_000
+        read, written = (size, 0) if name == "read" else (0, size)
+        phase.update(name=name, bytes_read=read, bytes_written=written, mb_per_second=size / 1e6)
+        phase["cpu"]["host"]["network"] = [{"name": "eth0", "bytes_received": read, "bytes_sent": written}]
+    result["targets"][0]["conditions"] = {"nic.name": "eth0", "nic.speed_mbit": 1000}
+    return result
+
+
+def streams_without_server(write_mb, read_mb):
+    result, reads = (as_stream(simulate(System(lock=100 / mb), with_server=False), name)
+                     for name, mb in (("write", write_mb), ("read", read_mb)))
+    result["trials"] += reads["trials"]
+    return result
+
+
+def test_a_full_card_shows_without_the_server():
+    limits, text = report(streams_without_server(40, 120))
+    assert limits == [["unknown"], ["network"]]
+    assert "eth0 carried 96% of its 1000 Mbit/s" in text
+
+
+@pytest.mark.parametrize("write_mb, read_mb, suspects", [
+    (30, 31, "the network and the file server"),
+    (30, 90, "the storage and the file server"),
+    (30, 50, "the network, the storage and the file server"),
+])
+def test_cached_reads_clear_a_layer_for_writes(write_mb, read_mb, suspects):
+    limits, text = report(streams_without_server(write_mb, read_mb))
+    writing, reading = text.split("stream read")
+    assert limits == [["unknown"], ["unknown"]]
+    assert f"from here {suspects} cannot" in writing and "from here the network and the file server cannot" in reading
+    assert "just what a link" not in text
+
+
+def test_the_rate_of_a_slower_link_is_a_hint_and_no_verdict():
+    limits, text = report(streams_without_server(12, 12))
+    assert limits == [["unknown"], ["unknown"]] and "just what a link of 100 Mbit/s carries" in text
+
+
+def test_a_lucky_single_run_is_not_a_layers_peak():
+    result = simulate(System(disk=1))
+    result["trials"] = [trial for trial in result["trials"]
+                        if trial["round"] == 1 or trial["params"]["clients"] in (1, 4)]
+    luck = {(4, 1): 0.6, (4, 2): 1.4, (8, 1): 1.35}
+    for trial in result["trials"]:
+        if trial["layer"] == "storage":
+            trial["phases"][0]["ops"] = round(1000 * luck.get((trial["params"]["clients"], trial["round"]), 1))
+    limits, text = report(result)
+    assert limits == [["storage"]] and "The storage alone gives 1,000 (100% used)" in text
+
+
+def test_signing_on_a_full_core_is_the_advice():
+    result = simulate(System(client=1))
+    for trial in result["trials"]:
+        trial["negotiated"] = {"dialect": "3.0", "signing": "AES-CMAC"}
+    limits, text = report(result)
+    assert limits == [["client"]] and "Every message is signed (AES-CMAC)" in text
+
+
+def test_a_slow_card_lost_segments_and_small_requests_are_the_advice():
+    result = as_stream(simulate(System(link=8.5)), "write")
+    assert not re.search("The card runs|sent again|Each request", report(result)[1])
+    result["targets"][0]["conditions"]["nic.speed_mbit"] = 100
+    for trial in result["trials"]:
+        trial["negotiated"] = {"wsize": 32768}
+        trial["phases"][0]["cpu"]["host"]["tcp"] = {"segments_sent": 1000, "retransmits": 30}
+    limits, text = report(result)
+    assert limits == [["network"]] and "The card runs at 100 Mbit/s" in text
+    assert "3% of TCP segments were sent again" in text and "at most 32 KiB (wsize)" in text
 
 
 def test_a_failed_layer_cannot_be_cleared():

@@ -25,6 +25,8 @@ static void advise_on_storage(struct inquiry *q)
 		point_mean(q->storage->one ? q->storage->one : q->share->one, "operations/Flush/mean_us");
 	const char *activity = server_condition(q, "raid.activity");
 	bool streams = strcmp(q->unit, "MB/s") == 0;
+	bool is_only_limit =
+		json_array_size(json_object_get(q->finding, "limits")) == 1 && q->storage->load >= 0.8;
 
 	if (json_get_count(json_object_get(q->server, "conditions"), "raid.missing_disks") ||
 	    (*activity && strcmp(activity, "idle") != 0))
@@ -39,10 +41,9 @@ static void advise_on_storage(struct inquiry *q)
 		    "a protected write cache.",
 		    duration_of(flush_us).text);
 	else
-		say(q, "advice",
-		    "Try faster disks, or stripe over more%s; tuning the network or the file server will not "
-		    "help.",
-		    strstr(server_condition(q, "disk.link"), "USB") ? " (these are on USB)" : "");
+		say(q, "advice", "Try faster disks, or stripe over more%s%s.",
+		    strstr(server_condition(q, "disk.link"), "USB") ? " (these are on USB)" : "",
+		    is_only_limit ? "; tuning the network or the file server will not help" : "");
 }
 
 static void advise_on_network(struct inquiry *q)
@@ -94,7 +95,13 @@ static void advise_on_processors(struct inquiry *q, const char *end)
 
 static void advise_on_latency(struct inquiry *q)
 {
-	if (q->deep.runs && q->share->one && q->deep.rate >= 1.2 * q->share->one->rate)
+	if (strcmp(q->phase, "write") == 0 && q->parts[PART_STORAGE] >= 0.25 && q->storage->plateau &&
+	    q->network->plateau)
+		say(q, "advice",
+		    "These writers wait for flushes; a long copy that does not may reach %s %s, with more "
+		    "requests in flight.",
+		    format_number(fmin(q->storage->peak->rate, q->network->peak->rate)).text, q->unit);
+	else if (q->deep.runs && q->share->one && q->deep.rate >= 1.2 * q->share->one->rate)
 		say(q, "advice", "Keep more requests in flight: with %.0f, one client got %s %s.",
 		    json_number_at(q->deep.trial, "params/depth"), format_number(q->deep.rate).text, q->unit);
 	else

@@ -57,15 +57,20 @@ static void describe_rates(const struct inquiry *q)
 	if (loaded != first)
 		buffer_printf(&text, ", and %s with %s%s", format_number(loaded->rate).text,
 			      format_count(loaded->clients).text,
-			      q->share->plateau ? ", its plateau" : ", still rising");
+			      q->share->plateau	 ? ", its plateau"
+			      : q->share->rising ? ", still rising"
+						 : "");
 	buffer_printf(&text, ".");
 	for (enum layer layer = LAYER_STORAGE; layer <= LAYER_NETWORK; layer++) {
 		const struct layer_curve *curve = &q->layers[layer];
 
 		if (curve->peak && curve->plateau)
-			buffer_printf(&text, " The %s alone gives %s (%s used).", layer_name(layer),
+			buffer_printf(&text, " The %s alone gives %s (%s used%s).", layer_name(layer),
 				      format_number(curve->peak->rate).text,
-				      percent_of(fmin(curve->load, 1)).text);
+				      percent_of(fmin(curve->load, 1)).text,
+				      !curve->load_is_traffic  ? ""
+				      : layer == LAYER_STORAGE ? ", by the disk's bytes"
+							       : ", by the link's bytes");
 		else if (curve->peak)
 			buffer_printf(&text, " The %s alone gives %s or more.", layer_name(layer),
 				      format_number(curve->peak->rate).text);

@@ -26,6 +26,7 @@ struct layer_curve {
 	const struct point *loaded; /* with several clients: the most repeated, then the best; else `one` */
 	bool plateau, rising;	    /* it may be neither */
 	double load;		    /* the part of its peak that the share uses */
+	bool load_is_traffic;	    /* a device's counters showed that, and not the rates */
 	const char *failure;	    /* the first cause, or NULL */
 	const json_t *conditions;   /* of its target */
 };
@@ -74,6 +75,12 @@ bool processors_bound(const struct inquiry *q, enum layer layer);
 /* times.c: sets the parts, and adds them to the finding. */
 void times_divide(struct inquiry *q);
 void times_describe(const struct inquiry *q);
+
+/* outside.c: what a client can tell without --server. Each adds its evidence. */
+bool outside_card_is_full(const struct inquiry *q);
+/* Returns the layers that are still suspect, as in "the network and the file server". */
+const char *outside_suspects(const struct inquiry *q);
+void outside_advise(const struct inquiry *q);
 
 /* limits.c: sets the limits and the headline. */
 void limits_decide(struct inquiry *q);

@@ -124,21 +124,37 @@ static void take_trial(struct inquiry *q, enum layer layer, const json_t *trial)
 	}
 }
 
+/* The best of several single runs is mostly the luckiest. One that a run of a repeated point has matched
+ * shows nothing higher than the repeated points do. */
+static const struct point *find_peak(const struct layer_curve *curve)
+{
+	const struct point *best = curve->points, *repeated = NULL;
+	double highest_repeat = 0;
+
+	for (const struct point *point = curve->points; point < curve->points + curve->count; point++) {
+		if (point->rate > best->rate)
+			best = point;
+		if (point->runs < 2)
+			continue;
+		highest_repeat = fmax(highest_repeat, point->most);
+		if (!repeated || point->rate > repeated->rate)
+			repeated = point;
+	}
+	return repeated && highest_repeat >= best->rate ? repeated : best;
+}
+
 static void find_shape(struct layer_curve *curve)
 {
 	const struct point *first = curve->points, *last = &curve->points[curve->count - 1];
 
 	curve->one = first->clients == 1 ? first : NULL;
-	curve->peak = first;
+	curve->peak = find_peak(curve);
 	curve->loaded = last;
-	for (const struct point *point = first; point <= last; point++) {
-		if (point->rate > curve->peak->rate)
-			curve->peak = point;
+	for (const struct point *point = first; point <= last; point++)
 		if (point->clients > 1 &&
 		    (point->runs > curve->loaded->runs ||
 		     (point->runs == curve->loaded->runs && point->rate > curve->loaded->rate)))
 			curve->loaded = point;
-	}
 	for (const struct point *point = first; point < last; point++)
 		curve->plateau |= point->clients <= last->clients / 2 &&
 				  point->rate * plateau_gain >= curve->peak->rate;
@@ -147,40 +163,34 @@ static void find_shape(struct layer_curve *curve)
 									    (double)last[-1].clients));
 }
 
-/* The share's traffic on a device as a part of the layer's own, in the direction that the layer used most. */
-static double device_load(const struct inquiry *q, const struct layer_curve *curve, const char *path,
-			  const char *name, const char *const counters[2])
+/* A protocol's own bytes use a link or a disk too, and short windows hold different parts of a load, so a
+ * device's counters can show more than the rates do: the share's traffic as a part of the layer's own, in the
+ * direction that the layer used most. They count other programs' traffic as well, and so are heard only about
+ * a layer that is suspect already. */
+static void hear_device(const struct inquiry *q, struct layer_curve *curve, const char *path,
+			const char *name, const char *const counters[2])
 {
 	double first = point_device_rate(curve->peak, path, name, counters[0]);
 	double second = point_device_rate(curve->peak, path, name, counters[1]);
+	double load = point_device_rate(q->share->loaded, path, name, counters[second > first]) /
+		      fmax(first, second);
 
-	return fmax(first, second) > 0
-		       ? point_device_rate(q->share->loaded, path, name, counters[second > first]) /
-				 fmax(first, second)
-		       : NAN;
+	curve->load_is_traffic = curve->load >= 0.5 && isfinite(load) && fmin(load, 1) > 1.05 * curve->load;
+	if (curve->load_is_traffic)
+		curve->load = fmin(load, 1);
 }
 
-/* A protocol's own bytes use a link or a disk too, and short windows hold different parts of a load, so the
- * device's counters can show more than the rates do. They count other programs' traffic as well, and so are
- * heard only about a layer that is suspect already. */
 static void find_loads(struct inquiry *q)
 {
 	struct layer_curve *storage = &q->layers[LAYER_STORAGE], *network = &q->layers[LAYER_NETWORK];
 
 	for (struct layer_curve *curve = storage; curve <= network; curve++)
 		curve->load = curve->peak && q->share->peak ? q->share->peak->rate / curve->peak->rate : NAN;
-	if (storage->load >= 0.5)
-		storage->load = fmax(
-			storage->load,
-			fmin(1, fmax(0, device_load(q, storage, "cpu/server/disks",
-						    json_get_text(storage->conditions, "device.name"),
-						    (const char *[]){ "bytes_read", "bytes_written" }))));
-	if (network->load >= 0.5 && !json_get_flag(q->share->conditions, "nic.loopback"))
-		network->load = fmax(
-			network->load,
-			fmin(1, fmax(0, device_load(q, network, "cpu/host/network",
-						    json_get_text(q->share->conditions, "nic.name"),
-						    (const char *[]){ "bytes_received", "bytes_sent" }))));
+	hear_device(q, storage, "cpu/server/disks", json_get_text(storage->conditions, "device.name"),
+		    (const char *[]){ "bytes_read", "bytes_written" });
+	if (!json_get_flag(q->share->conditions, "nic.loopback"))
+		hear_device(q, network, "cpu/host/network", json_get_text(q->share->conditions, "nic.name"),
+			    (const char *[]){ "bytes_received", "bytes_sent" });
 }
 
 void layers_gather(struct inquiry *q)

@@ -3,9 +3,11 @@
  * limit is named only on evidence for it; that nothing else explains a figure gives "unknown". */
 #include "analyze/diagnosis/inquiry.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const double saturated = 0.8; /* of a layer's peak */
+static const double as_full = 0.9;   /* of the fuller layer's load, for a second to be named with it */
 static const double suspect = 0.6;   /* enough, if one client's time says the same */
 static const double far_below =
 	2.5; /* the ceiling over one client's rate, when the client is mostly waiting */
@@ -63,13 +65,24 @@ static bool is_comparable(const struct inquiry *q, enum layer layer)
 	return q->layers[layer].load < 2 && !processors_bound(q, layer);
 }
 
+/* Writers that wait for their flushes never keep both the link and the disk at work. Where those two are all
+ * that one client waits for, the clearly fuller one is the ceiling even so. */
+static bool takes_the_time(const struct inquiry *q, enum layer layer, enum part part)
+{
+	const struct layer_curve *other = layer == LAYER_STORAGE ? q->network : q->storage;
+
+	return q->parts[part] >= 0.6 || (q->parts[PART_PROTOCOL] <= 0.15 && q->parts[part] >= 0.5 &&
+					 q->layers[layer].load >= 1.25 * other->load);
+}
+
 static bool is_ceiling(const struct inquiry *q, enum layer layer, enum part part)
 {
 	const struct layer_curve *curve = &q->layers[layer];
 
-	return curve->plateau && is_comparable(q, layer) && is_steady(q->share->loaded) &&
+	return curve->plateau && is_comparable(q, layer) &&
+	       (curve->load_is_traffic || is_steady(q->share->loaded)) &&
 	       (curve->load >= saturated ||
-		(curve->load >= suspect && q->parts[part] >= 0.6 && q->share->plateau));
+		(curve->load >= suspect && q->share->plateau && takes_the_time(q, layer, part)));
 }
 
 /* The part of one client's time that round trips alone explain. */
@@ -100,6 +113,10 @@ static bool name_layers(struct inquiry *q)
 	bool storage = is_ceiling(q, LAYER_STORAGE, PART_STORAGE),
 	     network = is_ceiling(q, LAYER_NETWORK, PART_NETWORK);
 
+	if (storage && network) {
+		storage = q->storage->load >= as_full * q->network->load;
+		network = q->network->load >= as_full * q->storage->load;
+	}
 	/* Of a long link, the ceiling matters less than the wait that keeps a client far from it. */
 	if (network && !storage && q->parts[PART_NETWORK] >= 0.5 && headroom(q) >= far_below)
 		name_wait(q);
@@ -121,14 +138,22 @@ static bool name_sum_of_waits(struct inquiry *q)
 	       fmin(q->parts[PART_STORAGE], q->parts[PART_NETWORK]) >= 0.25 &&
 	       q->parts[PART_PROTOCOL] <= 0.35 &&
 	       name(q, "latency",
-		    "With one request in flight nothing is saturated: the storage's time and the "
-		    "network's add up.");
+		    "One request at a time saturates nothing: the storage's time and the network's add up.");
 }
 
-/* Slow storage that shows without a plateau, or without --server. */
+/* An SSD or an array can be busy all the time and have room, so this only ever backs other evidence. */
+static bool disk_is_busy(const struct inquiry *q)
+{
+	return point_device_rate(q->share->loaded, "cpu/server/disks",
+				 json_get_text(q->storage->conditions, "device.name"),
+				 "busy_seconds") >= 0.75;
+}
+
+/* Slow storage that shows without a clear plateau, or without --server. */
 static bool name_slow_storage(struct inquiry *q)
 {
-	if (q->parts[PART_STORAGE] >= 0.7 && q->storage->load >= suspect && is_comparable(q, LAYER_STORAGE))
+	if (q->parts[PART_STORAGE] >= (disk_is_busy(q) ? 0.5 : 0.7) && q->storage->load >= suspect &&
+	    is_comparable(q, LAYER_STORAGE))
 		return name(q, "storage", "The server's storage takes most of the time.");
 	/* A pause that happens to fall on a flush does not move the median. */
 	return !isfinite(q->parts[PART_STORAGE]) && q->flush_part >= 0.6 &&
@@ -136,41 +161,37 @@ static bool name_slow_storage(struct inquiry *q)
 	       name(q, "storage", "One client mostly waits for the server's storage to flush.");
 }
 
-/* A card's stated speed can overstate a link, but a share that reaches it has no more to get. */
 static bool name_full_card(struct inquiry *q)
 {
-	double mbit = json_get_number(q->share->conditions, "nic.speed_mbit");
-	const char *card = json_get_text(q->share->conditions, "nic.name");
-	double used = fmax(point_device_rate(q->share->loaded, "cpu/host/network", card, "bytes_sent"),
-			   point_device_rate(q->share->loaded, "cpu/host/network", card, "bytes_received")) *
-		      8e-6 / mbit;
-
-	if (q->network->peak || !q->share->plateau || !(used >= 0.85 && used <= 1.05) ||
-	    strcmp(json_get_text(q->share->conditions, "nic.driver"), "veth") == 0)
-		return false;
-	say(q, "evidence", "%s carried %s of its %.0f Mbit/s.", card, percent_of(used).text, mbit);
-	return name(q, "network", "This client's link is full.");
+	return !q->network->peak && outside_card_is_full(q) &&
+	       name(q, "network", "This client's link is full.");
 }
 
 static bool name_serialization(struct inquiry *q)
 {
 	const struct point *point = q->share->loaded;
-	const char *disk = json_get_text(q->storage->conditions, "device.name");
 
 	return q->share->plateau && point->runs > 1 && point->most <= 1.5 * point->least &&
 	       q->storage->load + q->network->load < suspect && q->processors.most_used < 0.75 &&
-	       isfinite(point_mean(point, "cpu/server/mean/busy")) &&
-	       !(point_device_rate(point, "cpu/server/disks", disk, "busy_seconds") >= 0.75) &&
+	       isfinite(point_mean(point, "cpu/server/mean/busy")) && !disk_is_busy(q) &&
 	       name(q, "serialization",
 		    "More clients gain nothing, though nothing is busy: they take turns "
 		    "somewhere in the server.");
 }
 
+static void give_up_outside(struct inquiry *q)
+{
+	char *why = xasprintf("from here %s cannot be told apart", outside_suspects(q));
+
+	give_up(q, why, "add --server HOST:DIR, or watch the server's CPUs and disks during a run");
+	outside_advise(q);
+	free(why);
+}
+
 static void explain_ignorance(struct inquiry *q)
 {
 	if (!q->server)
-		give_up(q, "from here the network, the storage and the server's CPU cannot be told apart",
-			"add --server HOST:DIR, or watch the server's CPUs and disks during a run");
+		give_up_outside(q);
 	else if (!q->storage->peak || !q->network->peak)
 		give_up(q,
 			q->storage->peak ? "the bare network was not measured"
@@ -219,7 +240,7 @@ void limits_decide(struct inquiry *q)
 	if (!(p->client_full && !p->server_full) && (name_layers(q) || name_full_card(q))) {
 		if (p->quota || p->one_thread)
 			name_processors(q);
-		if (!name_wait(q) && headroom(q) >= 1.5)
+		if (!name_wait(q))
 			name_sum_of_waits(q);
 		return;
 	}
