@@ -20,6 +20,7 @@ import manual
 import rehearsal
 import testbed
 from helpers import measure, missing, need, need_root, sharebench, tool
+from hosts_rig import SHAREBENCH_MPI
 from loads import CLEAN
 from test_import_replay import recording
 from testbed import LAB, ROOT, SHAREBENCH
@@ -57,7 +58,7 @@ def make_files(files, data):
     (files / "nas.ini").write_text("target = null:\n")
     for name in ("mnt/data", "mnt/test", "mnt/xfs", "mnt/raid0", "srv/share", "srv/scratch", "bin"):
         (files / name).mkdir(parents=True)
-    programs = {"sharebench": SHAREBENCH, "sharebench-lab": LAB, "sharebench-mpi": manual.MPI}
+    programs = {"sharebench": SHAREBENCH, "sharebench-lab": LAB, "sharebench-mpi": SHAREBENCH_MPI}
     for name in [*programs, *manual.OLD_TOOLS]:
         (files / "bin" / name).symlink_to(programs.get(name, SHAREBENCH))
 
@@ -144,7 +145,7 @@ def rehearse(shown, site, home):
 @pytest.mark.parametrize("example", manual.examples(), ids=lambda example: example.place)
 def test_an_example_works(example, site, cleanup):
     text = "\n".join(example.commands)
-    if "mpirun" in text and not manual.MPI.exists():
+    if "mpirun" in text and not SHAREBENCH_MPI.exists():
         missing("a build with MPI")
     if "capture-storage" in text:
         need("mkfs.ext2", "mkfs.xfs", "mkfs.btrfs", "losetup")
