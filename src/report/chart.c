@@ -109,6 +109,13 @@ static bool bars_add_nothing(const struct view *view)
 	       view->end - view->cells > (ptrdiff_t)view->summary->target_count;
 }
 
+/* A grid of two-valued settings has dozens of curves, which say no more than its bars. */
+static bool curve_adds_nothing(const struct view *view, const struct curve *curve)
+{
+	return curve->shape == CURVE_SHAPELESS ||
+	       (view->brief && view->summary->axis_count > 2 && curve->point_count == 2);
+}
+
 static void print_phase(const struct view *view, const char *phase)
 {
 	const struct summary *summary = view->summary;
@@ -128,7 +135,7 @@ static void print_phase(const struct view *view, const char *phase)
 	     curve++) {
 		const struct measure *start = curve->points->measure;
 
-		if (curve->shape == CURVE_SHAPELESS || start->cell < view->cells ||
+		if (curve_adds_nothing(view, curve) || start->cell < view->cells ||
 		    start->cell >= view->end || strcmp(start->phase, phase) != 0)
 			continue;
 		if (!headed)

@@ -105,7 +105,14 @@ void progress_end(struct progress *progress, const json_t *record)
 			 json_get_number(phase, "bytes_read") + json_get_number(phase, "bytes_written"),
 			 json_get_number(phase, "seconds"));
 	}
+	if (record && !line.length) {
+		/* Now, so that nobody waits through a long study whose every trial fails. */
+		char *cause = text_printable(json_get_text(record, "error"));
+
+		buffer_printf(&line, "invalid: %s", cause);
+		free(cause);
+	}
 	if (record)
-		fprintf(stderr, "%s: %s\n", progress->title, line.length ? buffer_text(&line) : "invalid");
+		fprintf(stderr, "%s: %s\n", progress->title, buffer_text(&line));
 	buffer_free(&line);
 }

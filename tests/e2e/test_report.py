@@ -52,6 +52,13 @@ def test_a_sweep_gets_bars_intervals_and_its_saturation_point(report):
     assert (second["ratio"], second["verdict"], second["curve"]) == ("2", "better", "saturated at 3 clients")
 
 
+def test_a_grid_leaves_its_two_point_curves_to_detail(report):
+    trials = [trial(phase(100), clients=clients, params={"cpus": cpus, "pool": pool})
+              for clients in (1, 2, 4) for cpus in (1, 2) for pool in "ab"]
+    assert report(trials).count("saturated at") == 4
+    assert report(trials, "--detail").count("saturated at") == 4 + 6
+
+
 def test_a_failed_trial_shows_its_cause_and_never_a_figure(report):
     trials = rounds(100) + [trial(phase(777), round=6, error="line 6: short read"),
                             trial(phase(777), clients=2, error="the server hung")]

@@ -159,3 +159,10 @@ def test_bad_usage_is_named(arguments, words):
     outcome = sharebench(*arguments)
 
     assert outcome.returncode == 2 and words in outcome.stderr and "secret" not in outcome.stderr, outcome
+
+
+def test_progress_names_the_cause_of_an_invalid_trial_at_once():
+    outcome = sharebench("run", "null:", "--repeat", 2, "--setup", r"printf 'no \033pool'; false")
+    first = outcome.stderr.splitlines()[1]
+
+    assert first.startswith("[1/2]") and "invalid: " in first and first.endswith(r"no \x1bpool"), outcome
