@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* What was measured and under which conditions: briefly at the top of a page, and in full on request. */
+#include "analyze/diagnosis.h"
 #include "analyze/value.h"
 #include "base/buffer.h"
 #include "report/sections.h"
@@ -137,10 +138,15 @@ void section_targets(struct page *page, const struct summary *summary)
 	table_column(&table, "", page_is_terminal(page) ? "" : "target", TABLE_LEFT);
 	table_column(&table, "", page_is_terminal(page) ? "" : "where", TABLE_LEFT);
 	for (size_t i = 0; i < summary->target_count; i++) {
+		const char *layer = json_get_text(summary->targets[i].json, "layer");
+
+		if (strcmp(layer, layer_name(LAYER_GENERATOR)) == 0) /* no finding speaks of it */
+			continue;
+
 		char *agreed = agreed_by(summary, i);
 		char *medium = medium_of(summary->targets[i].json);
 
-		table_add(&table, summary->targets[i].name);
+		table_add(&table, *layer ? layer : summary->targets[i].name);
 		table_addf(&table, "%s%s%s%s%s%s", summary->targets[i].url, *medium ? " on " : "", medium,
 			   *agreed ? "; " : "", agreed, multichannel_of(summary, i));
 		free(medium);
