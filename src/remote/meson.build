@@ -11,3 +11,4 @@ sources += files(
 )
 subdir('mpi')
 unit_tests += ['remote']
+fuzzers += ['agent', 'settings']

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Compiles any bytes as a load file. Whatever is accepted must be safe to replay. */
 #include "loadfile/path.h"
+#include "scratch.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -24,10 +24,24 @@ static void check_path(const struct program *program, const char *text, const st
 		!(strstr(path, "/../") || strstr(path, "/./") || strstr(path, "//") || strchr(path, '\\')));
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+/* What starts like gzip or zstd goes through a file, to be unpacked. */
+static struct program *compile(const uint8_t *data, size_t size)
 {
 	struct error err;
-	struct program *program = program_from_text("load", data, size, &err);
+
+	if (!size || (*data != 0x1f && *data != 0x28))
+		return program_from_text("load", data, size, &err);
+
+	struct scratch file = scratch_file(data, size);
+	struct program *program = program_load(file.path, &err);
+
+	unlink(file.path);
+	return program;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct program *program = compile(data, size);
 	struct random random = { size };
 	struct path_letters letters;
 

@@ -1,49 +1,61 @@
 /* SPDX-License-Identifier: MIT */
-/* Any bytes as a saved result: it is summed up, compared with itself and rendered in every way. */
+/* Any bytes as a saved result: it is summed up, set against a changed copy, and rendered in every way. */
+#include "json_mutation.h"
 #include "report/html/html.h"
 #include "report/redact.h"
 #include "report/report.h"
 #include "result/result.h"
-
-#include <stdlib.h>
-#include <unistd.h>
+#include "scratch.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static json_t *load(const uint8_t *data, size_t size)
+static json_t *load(const void *data, size_t size)
 {
-	char path[] = "/tmp/fuzz_result.XXXXXX";
-	int fd = mkstemp(path);
+	struct scratch file = scratch_file(data, size);
 	struct error err;
+	json_t *result = result_load(file.path, &err);
 
-	if (fd < 0 || write(fd, data, size) != (ssize_t)size)
-		abort();
-
-	json_t *result = result_load(path, &err);
-
-	unlink(path);
-	close(fd);
+	unlink(file.path);
 	return result;
 }
 
-static void render(FILE *out, const json_t *result)
+/* Saved and loaded again, so that it has passed the same checks. */
+static json_t *changed_copy(const json_t *result, size_t seed)
 {
-	struct summary *summaries[] = { summary_new(result), summary_new(result) };
+	json_t *copy = json_deep_copy(result);
+	struct random random = { seed };
+	char *text;
+	size_t length;
+	FILE *out = open_memstream(&text, &length);
+
+	json_set_text(copy, "started", "2030-01-01T00:00:00Z");
+	for (int i = 0; i < 8; i++)
+		json_mutate(copy, &random);
+	result_print(out, copy);
+	fclose(out);
+	json_decref(copy);
+	copy = load(text, length);
+	free(text);
+	return copy ? copy : json_deep_copy(result);
+}
+
+static void render(FILE *out, json_t *const results[2], size_t choice)
+{
+	struct summary *summaries[] = { summary_new(results[0]), summary_new(results[1]) };
 	const char *names[] = { "a", "b", NULL };
 	struct comparison *comparison = comparison_new(summaries, names, 2, RATIO_MARGIN);
+	struct page page = { out, (enum page_style)(choice / 8 % (PAGE_MARKDOWN + 1)) };
+	struct report_depth depth = { .detail = choice & 1, .conditions = true };
+	struct html_request html = { out, choice & 2 ? json_object() : NULL, depth.detail };
 
-	for (enum page_style style = PAGE_ASCII; style <= PAGE_MARKDOWN; style++) {
-		struct page page = { out, style };
-		struct report_depth depth = { .detail = style != PAGE_ASCII, .conditions = true };
-
-		report_result(&page, summaries[0], depth);
-		report_comparison(&page, comparison, depth);
-	}
-	html_results(&(struct html_request){ out }, summaries, names, 2);
-	html_comparison(&(struct html_request){ out }, comparison);
+	report_result(&page, summaries[0], depth);
+	report_comparison(&page, comparison, depth);
+	html_results(&html, summaries, names, choice & 4 ? 2 : 1);
+	html_comparison(&html, comparison);
 	report_results_csv(out, summaries, names, 2);
 	report_comparison_csv(out, comparison);
 	json_decref(report_comparison_json(comparison));
+	json_decref(html.charts);
 	comparison_free(comparison);
 	summary_free(summaries[0]);
 	summary_free(summaries[1]);
@@ -51,24 +63,26 @@ static void render(FILE *out, const json_t *result)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	json_t *result = load(data, size);
+	json_t *results[2] = { load(data, size) };
+	size_t choice = (size_t)random_mix(size), length;
 	char *text;
-	size_t length;
 
-	if (!result)
+	if (!results[0])
 		return 0;
 
 	FILE *out = open_memstream(&text, &length);
 
-	render(out, result);
-	redact_results(&result, 1);
-	render(out, result);
+	results[1] = changed_copy(results[0], size);
+	if (size % 4 == 0)
+		redact_results(results, 2);
+	render(out, results, choice);
 	fclose(out);
 	/* Nothing in a result may reach a terminal as a control character. */
 	for (size_t i = 0; i < length; i++)
 		if ((unsigned char)text[i] < ' ' && text[i] != '\n')
 			abort();
 	free(text);
-	json_decref(result);
+	json_decref(results[0]);
+	json_decref(results[1]);
 	return 0;
 }

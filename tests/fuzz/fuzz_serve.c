@@ -11,6 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 struct talk {
 	struct scheduler *scheduler;
 	struct link link;
+	struct peer_config config;
 	int accepted;
 };
 
@@ -19,7 +20,7 @@ static void answer(void *arg)
 	struct talk *talk = arg;
 	struct filler *filler = filler_new();
 
-	peer_converse(&(struct peer_config){ 0 }, talk->scheduler, filler, talk->accepted, NULL);
+	peer_converse(&talk->config, talk->scheduler, filler, talk->accepted, NULL);
 	filler_free(filler);
 }
 
@@ -39,7 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct error err;
 	struct socket_config config = { 0 };
 	struct endpoint at = { "127.0.0.1" };
-	struct talk talk = { scheduler_new(&err) };
+	struct talk talk = { scheduler_new(&err), .config.token = size % 4 ? NULL : "secret" };
 	int listener;
 
 	interrupts_hold(); /* for SIGPIPE */

@@ -3,7 +3,7 @@
 #include "../unit/smb_script.h"
 #include "base/text.h"
 
-enum { CALLS = 8, MOST_INPUT = 8192, IO_SIZE = 5000 };
+enum { CALLS = 16, MOST_INPUT = 8192, IO_SIZE = 5000 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -15,7 +15,7 @@ static void visit(struct listing *listing, const char *name, bool directory)
 		abort();
 }
 
-static void transfer(struct session *session, struct file *file, bool write)
+static enum status transfer(struct session *session, struct file *file, bool write)
 {
 	struct io io = { .file = file, .size = IO_SIZE, .write = write, .data = xcalloc(1, IO_SIZE) };
 
@@ -23,9 +23,10 @@ static void transfer(struct session *session, struct file *file, bool write)
 	if (smb_target.wait(session) != &io || io.done > io.size)
 		abort();
 	free(io.data);
+	return io.status;
 }
 
-static void call(struct session *session, unsigned which)
+static enum status call(struct session *session, unsigned which)
 {
 	struct smb_file_id id = { 0 };
 	struct file *file = (struct file *)&id;
@@ -33,18 +34,38 @@ static void call(struct session *session, unsigned which)
 	struct file_info info;
 	struct space space;
 
-	if (which < 2)
-		transfer(session, file, which);
-	else if (which < 4)
-		smb_target.list(session, which == 2 ? "" : "d", &listing);
-	else if (which == 4)
-		smb_target.unlink(session, "f");
-	else if (which == 5)
-		smb_target.stat(session, "f", 0, &info);
-	else if (which == 6)
-		smb_target.fstat(session, file, 0, &info);
-	else
-		smb_target.statfs(session, &space);
+	switch (which) {
+	case 0:
+	case 1:
+		return transfer(session, file, which);
+	case 2:
+	case 3:
+		return smb_target.list(session, which == 2 ? "" : "d", &listing);
+	case 4:
+		return smb_target.unlink(session, "f");
+	case 5:
+		return smb_target.stat(session, "f", 0, &info);
+	case 6:
+		return smb_target.fstat(session, file, 0, &info);
+	case 7:
+		return smb_target.statfs(session, &space);
+	case 8:
+		return smb_target.open(session, file, "d/f", DISPOSITION_OVERWRITE_IF, 0);
+	case 9:
+		return smb_target.close(session, file);
+	case 10:
+		return smb_target.flush(session, file);
+	case 11:
+		return smb_target.lock(session, file, 0, 1);
+	case 12:
+		return smb_target.rename(session, "f", "g");
+	case 13:
+		return smb_target.mkdir(session, "d");
+	case 14:
+		return smb_target.rmdir(session, "d");
+	default:
+		return session_deltree(session, "d", "last", NULL, NULL);
+	}
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

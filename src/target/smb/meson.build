@@ -15,4 +15,4 @@ sources += files(
   'transfer.c',
 )
 unit_tests += ['smb_session', 'smb_text']
-fuzzers += ['smb_decode', 'smb_session']
+fuzzers += ['smb_decode', 'smb_login', 'smb_session']

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+/* Any bytes as a server's smb.conf, ganesha.conf and table of exports, in a tree that has both servers
+ * running. */
+#include "remote/agent.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static const char *const directories[] = { "tank",	"proc",	       "proc/7", "proc/8",  "etc",
+					   "etc/samba", "etc/ganesha", "var",	 "var/lib", "var/lib/nfs" };
+/* Those without a text get the input. */
+static const struct {
+	const char *path, *text;
+} files[] = { { "proc/7/comm", "smbd" },
+	      { "proc/8/comm", "ganesha.nfsd" },
+	      { "etc/samba/smb.conf" },
+	      { "etc/ganesha/ganesha.conf" },
+	      { "var/lib/nfs/etab" } };
+
+static void make_tree(int top, const uint8_t *data, size_t size)
+{
+	for (size_t i = 0; i < COUNT_OF(directories); i++)
+		mkdirat(top, directories[i], 0700);
+	for (size_t i = 0; i < COUNT_OF(files); i++) {
+		int fd = openat(top, files[i].path, O_WRONLY | O_CREAT, 0600);
+
+		if ((files[i].text ? write(fd, files[i].text, strlen(files[i].text))
+				   : write(fd, data, size)) < 0)
+			abort();
+		close(fd);
+	}
+}
+
+static void remove_tree(int top)
+{
+	for (size_t i = 0; i < COUNT_OF(files); i++)
+		unlinkat(top, files[i].path, 0);
+	for (size_t i = COUNT_OF(directories); i-- > 0;)
+		unlinkat(top, directories[i], AT_REMOVEDIR);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	char root[] = "/dev/shm/sharebench-fuzz-XXXXXX"; /* in memory, which is many times faster */
+	int top = mkdtemp(root) ? open(root, O_RDONLY) : -1;
+	json_t *conditions = json_object(), *unmeasured = json_object();
+
+	make_tree(top, data, size);
+	agent_read_settings(root, "smb", "media", "/tank", conditions, unmeasured);
+	agent_read_settings(root, "nfs", "tank", "/tank", conditions, unmeasured);
+	/* A result must be able to hold them. */
+	if (!json_dumpb(conditions, NULL, 0, 0))
+		abort();
+	json_decref(conditions);
+	json_decref(unmeasured);
+	remove_tree(top);
+	close(top);
+	rmdir(root);
+	return 0;
+}
