@@ -47,7 +47,7 @@ static bool parse_scaled(const char *text, const struct unit *units, uint64_t *v
 
 	double part = at < length ? strtod(text + at, NULL) * (double)unit->factor : 0;
 
-	*exact = fabs(part - round(part)) < 1e-6 || unit->factor > 1;
+	*exact = part == 0 || unit->factor > 1;
 	return !__builtin_mul_overflow(whole, unit->factor, value) &&
 	       !__builtin_add_overflow(*value, (uint64_t)round(part), value);
 }
@@ -87,9 +87,10 @@ bool parse_duration(const char *text, uint64_t *ns, struct error *err)
 	};
 	bool exact;
 
+	if (!parse_scaled(text, units, ns, &exact))
+		return error_usage(err, "\"%s\" is not a duration; write it like 500ms, 10s or 2m", text);
 	/* The bound leaves room to add durations to a clock reading. */
-	return (parse_scaled(text, units, ns, &exact) && *ns < UINT64_MAX / 16) ||
-	       error_usage(err, "\"%s\" is not a duration; write it like 500ms, 10s or 2m", text);
+	return *ns < UINT64_MAX / 16 || error_usage(err, "%s is too long; the most is 36 years", text);
 }
 
 bool parse_number(const char *text, double *number, struct error *err)

@@ -49,7 +49,8 @@ static bool begin_loop(struct compiler *c, char *rest, bool repeat, struct error
 	if (!op.size)
 		return error_usage(err, "the count must be at least 1; remove the lines instead");
 	if (c->loop_count == PROGRAM_LOOPS_MAX)
-		return error_usage(err, "more than %d loops are inside each other", PROGRAM_LOOPS_MAX);
+		return error_usage(err, "more than %d loops are inside each other; join some",
+				   PROGRAM_LOOPS_MAX);
 	c->loops[c->loop_count++] =
 		(struct open_loop){ compiler_line(c), repeat, c->program->step_count, c->work, c->strings };
 	c->strings.used = 0;

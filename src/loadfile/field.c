@@ -93,7 +93,8 @@ bool field_number(const char *text, uint64_t most, uint64_t *number, struct erro
 
 	if (!field_scan_number(&end, number) || *end)
 		return field_error(err, text, "is not a number; write it like 4096 or 0x1000");
-	return *number <= most || field_error(err, text, "is over the limit of %s", format_count(most).text);
+	return *number <= most ||
+	       field_error(err, text, "is over the limit of %s; lower it", format_count(most).text);
 }
 
 bool field_time(const char *text, uint64_t *ns, struct error *err)

@@ -125,7 +125,7 @@ bool path_compile(const char *written, struct path_strings *strings, struct buff
 				   "could climb out of the work area; write the path without \"..\"");
 	if (to->length > PROGRAM_PATH_MAX / PROGRAM_NAME_MAX &&
 	    path_longest(buffer_text(to)) > PROGRAM_PATH_MAX)
-		return field_error(err, written, "is longer than %d bytes", PROGRAM_PATH_MAX);
+		return field_error(err, written, "is longer than %d bytes; shorten it", PROGRAM_PATH_MAX);
 	return true;
 }
 

@@ -45,6 +45,13 @@ struct cpu_time system_cpu_time(void)
 	return (struct cpu_time){ timeval_ns(usage.ru_utime), timeval_ns(usage.ru_stime) };
 }
 
+uint64_t system_memory_bytes(void)
+{
+	long pages = sysconf(_SC_PHYS_PAGES);
+
+	return pages > 0 ? (uint64_t)pages * (uint64_t)sysconf(_SC_PAGESIZE) : UINT64_MAX;
+}
+
 uint64_t system_raise_file_limit(void)
 {
 	struct rlimit limit;

@@ -20,6 +20,9 @@ struct cpu_time {
 
 struct cpu_time system_cpu_time(void);
 
+/* Physical memory, or UINT64_MAX if the system does not say. */
+uint64_t system_memory_bytes(void);
+
 /* Raises the limit on open files as far as it goes, and returns it. */
 uint64_t system_raise_file_limit(void);
 

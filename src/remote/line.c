@@ -24,6 +24,12 @@ static bool await(int fd, short events, uint64_t timeout_ns)
 bool line_send(struct line *line, const json_t *message, uint64_t timeout_ns)
 {
 	size_t size = json_dumpb(message, NULL, 0, JSON_COMPACT) + 2, done = 0;
+
+	if (size > GIB) {
+		line->too_long = true;
+		return false;
+	}
+
 	char *text = xmalloc(size);
 
 	text[0] = text[size - 1] = '\n'; /* the first ends what a login script left unfinished */
@@ -44,20 +50,22 @@ static json_t *take_message(struct line *line)
 {
 	struct buffer *received = &line->received;
 	json_t *message = NULL;
+	size_t start = 0;
 	const uint8_t *end;
 
 	while (!message && line->searched < received->length &&
 	       (end = memchr(received->data + line->searched, '\n', received->length - line->searched))) {
-		size_t length = (size_t)(end - received->data);
-
-		if (received->data[0] == '{')
-			message = json_loadb((const char *)received->data, length, 0, NULL);
-		received->length -= length + 1;
-		memmove(received->data, end + 1, received->length);
-		line->searched = 0;
+		line->searched = (size_t)(end + 1 - received->data);
+		if (received->data[start] == '{')
+			message = json_loadb((const char *)received->data + start, line->searched - start, 0,
+					     NULL);
+		start = line->searched;
 	}
-	if (!message)
-		line->searched = received->length;
+	if (start) {
+		received->length -= start;
+		memmove(received->data, received->data + start, received->length);
+	}
+	line->searched = message ? 0 : received->length;
 	return message;
 }
 
@@ -73,8 +81,10 @@ json_t *line_receive(struct line *line, uint64_t timeout_ns)
 		ssize_t more = read(line->in, line->received.data + line->received.length, READ_BYTES);
 
 		line->received.length += more > 0 ? (size_t)more : 0;
-		line->ended = !more || (more < 0 && errno != EINTR && errno != EAGAIN) ||
-			      line->received.length > GIB;
+		line->heard_bytes += more > 0 ? (size_t)more : 0;
+		line->too_long = line->received.length > GIB ||
+				 (line->most_heard_bytes && line->heard_bytes > line->most_heard_bytes);
+		line->ended = !more || (more < 0 && errno != EINTR && errno != EAGAIN) || line->too_long;
 		waited_ns = clock_now_ns() - start_ns;
 	}
 	return message;

@@ -10,7 +10,10 @@ struct line {
 	int in, out;
 	struct buffer received;
 	size_t searched; /* bytes of it that hold no line's end */
-	bool ended;	 /* nothing more will come */
+	uint64_t heard_bytes,
+		most_heard_bytes; /* in all; the caller may set the second, and 0 is any number */
+	bool ended;		  /* nothing more will come */
+	bool too_long; /* because that was passed, or a message in either direction was over 1 GiB */
 };
 
 /* False if the other end has gone, or takes nothing for `timeout_ns`. */

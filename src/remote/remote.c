@@ -54,6 +54,19 @@ static uint64_t longest_silence_ns(const struct remote *remote)
 	return 2 * remote->timeout_ns + 5 * NS_PER_S;
 }
 
+static void note_too_long(struct remote *remote)
+{
+	if (remote->line.most_heard_bytes)
+		error_set(
+			&remote->loss,
+			"%s printed more than %s before sharebench started there; quieten its login scripts",
+			host_of(remote), format_size(remote->line.most_heard_bytes).text);
+	else
+		error_set(&remote->loss,
+			  "a message to or from %s is over 1 GiB; use a smaller load file, or compress it",
+			  host_of(remote));
+}
+
 /* NULL, with the loss noted, if nothing comes. */
 static json_t *listen_for(struct remote *remote, uint64_t silence_ns, unsigned interrupts_borne)
 {
@@ -63,6 +76,8 @@ static json_t *listen_for(struct remote *remote, uint64_t silence_ns, unsigned i
 	while (!(message = line_receive(&remote->line, tick_ns))) {
 		if (interrupts_check(remote->interrupts) && remote->interrupts->count > interrupts_borne)
 			error_set(&remote->loss, "interrupted");
+		else if (remote->line.too_long)
+			note_too_long(remote);
 		else if (remote->line.ended)
 			error_set(&remote->loss, "the connection to sharebench on %s has closed",
 				  host_of(remote));
@@ -103,6 +118,8 @@ static json_t *ask(struct remote *remote, const char *what, json_t *request, str
 	json_set_text(request, "do", what);
 	if (!*remote->loss.message && !line_send(&remote->line, request, longest_silence_ns(remote)))
 		error_set(&remote->loss, "the connection to sharebench on %s is lost", host_of(remote));
+	if (remote->line.too_long)
+		note_too_long(remote);
 	json_decref(request);
 	while (!*remote->loss.message && (reply = listen_for(remote, longest_silence_ns(remote), 0))) {
 		take_warnings(remote, reply);
@@ -134,7 +151,7 @@ static bool tell(struct remote *remote, const char *what, json_t *request, struc
 
 static bool explain_absence(struct remote *remote, const struct remote_config *config, struct error *err)
 {
-	if (!remote->line.ended) {
+	if (!remote->line.ended || remote->line.too_long) {
 		*err = remote->loss;
 		return !remote->interrupts->count &&
 		       error_hint(err, "check that this works: %s %s true", config->rsh, host_of(remote));
@@ -162,12 +179,14 @@ static bool await_agent(struct remote *remote, const struct remote_config *confi
 		clock_now_ns() + remote->timeout_ns + (isatty(STDIN_FILENO) ? typing_ns : 5 * NS_PER_S);
 	json_t *hello = NULL;
 
+	remote->line.most_heard_bytes = MIB;
 	do {
 		json_decref(hello);
 		hello = listen_for(remote, deadline_ns - min_u64(deadline_ns, clock_now_ns()), 0);
 	} while (hello && !json_object_get(hello, "agent") && clock_now_ns() < deadline_ns);
 	if (!hello)
 		return explain_absence(remote, config, err);
+	remote->line.most_heard_bytes = 0;
 
 	const char *version = json_get_text(hello, "version");
 	bool same = strcmp(version, SHAREBENCH_VERSION) == 0 ||

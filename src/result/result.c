@@ -10,6 +10,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+enum { MOST_CONTAINERS = 25000000 }; /* each takes far more memory than text */
+
 json_t *result_timestamp(void)
 {
 	time_t now = (time_t)(clock_wall_ns() / NS_PER_S);
@@ -84,28 +86,56 @@ static bool check(const json_t *result, struct error *err)
 	return true;
 }
 
-/* A pipe has no size to look at first. Reading stops at a zero, which no JSON holds. */
+static size_t mark_length(const char *text)
+{
+	return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; /* some editors add a byte-order mark */
+}
+
+static bool starts_an_object(const char *text)
+{
+	text += mark_length(text);
+	return text[strspn(text, " \t\r\n")] == '{';
+}
+
+static size_t count_byte(const char *text, size_t length, char byte)
+{
+	size_t count = 0;
+
+	for (const char *at = text; (at = memchr(at, byte, (size_t)(text + length - at))); at++)
+		count++;
+	return count;
+}
+
+/* A pipe has no size to look at first. Reading stops at what no result holds, and leaves the parser to say
+ * so. */
 static bool read_all(FILE *in, struct buffer *text, struct error *err)
 {
 	struct stat st;
 	char piece[16 * 1024];
 	bool fits = fstat(fileno(in), &st) != 0 || (!S_ISDIR(st.st_mode) && (uint64_t)st.st_size <= GIB);
+	size_t containers = 0;
 
 	for (size_t got; fits && (got = fread(piece, 1, sizeof(piece), in));) {
 		if ((fits = text->length + got <= GIB))
 			buffer_append(text, piece, got);
-		if (memchr(piece, '\0', got))
+		if (memchr(piece, '\0', got) || (text->length == got && !starts_an_object(buffer_text(text))))
 			break;
+		containers += count_byte(piece, got, '{') + count_byte(piece, got, '[');
+		if (containers > MOST_CONTAINERS)
+			return error_usage(err,
+					   "it has more than 25,000,000 objects and lists; split the study");
 	}
 	if (ferror(in))
 		return error_usage(err, "cannot read it: %s", strerror(errno));
-	return fits || error_usage(err, "a result is a file of at most 1 GiB, and this is not");
+	return fits ||
+	       error_usage(err, "a result is a file of at most 1 GiB, and this is not; check its name, or "
+				"split the study");
 }
 
 static json_t *parse(struct buffer *contents, struct error *err)
 {
 	const char *text = buffer_text(contents);
-	size_t mark = strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; /* some editors add a byte-order mark */
+	size_t mark = mark_length(text);
 	json_error_t problem;
 	json_t *result = result_parse(text + mark, contents->length - mark, &problem);
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_CELLS = 10000 };
+enum { MOST_CELLS = 10000, MOST_SWEEPS = 1000 };
 
 struct expansion {
 	struct study *study;
@@ -15,6 +15,8 @@ struct expansion {
 	json_t *sweeps; /* name -> array of texts */
 	json_t *used;	/* names of the options that some cell has */
 	struct error *err;
+	bool counting; /* no cell is made */
+	double count;
 	/* Of the cell being made. */
 	size_t target;
 	char *url;
@@ -221,9 +223,12 @@ static bool expand_options(struct expansion *x, const char *workload)
 	json_object_foreach(x->lists, name, value)
 		count *= (double)json_array_size(value);
 
-	bool ok = ((double)x->study->cell_count + count <= MOST_CELLS ||
+	x->count += x->counting ? count : 0;
+
+	bool ok = (x->count <= MOST_CELLS ||
 		   error_usage(x->err, "the lists give more than 10,000 cells; split the study")) &&
-		  for_each_choice(x, x->lists, json_object_iter(x->lists), x->settings, make_cell);
+		  (x->counting ||
+		   for_each_choice(x, x->lists, json_object_iter(x->lists), x->settings, make_cell));
 
 	json_decref(x->lists);
 	json_decref(x->settings);
@@ -382,6 +387,15 @@ static bool check_unused(struct expansion *x)
 	return true;
 }
 
+static bool expand_targets(struct expansion *x, bool counting)
+{
+	x->counting = counting;
+	for (x->target = 0; x->target < x->study->args->operand_count; x->target++)
+		if (!for_each_choice(x, x->sweeps, json_object_iter(x->sweeps), x->variables, expand_target))
+			return false;
+	return true;
+}
+
 bool cells_expand(struct study *study, const struct option_group *groups, struct error *err)
 {
 	struct expansion x = { study,
@@ -392,13 +406,15 @@ bool cells_expand(struct study *study, const struct option_group *groups, struct
 			       .tables = { trial_options },
 			       .variables = json_object() };
 	const json_t *sweeps = arguments_all(study->args, "sweep");
-	bool ok = true;
+	bool ok = json_array_size(sweeps) <= MOST_SWEEPS ||
+		  error_usage(
+			  err,
+			  "--sweep names more than 1,000 variables; put those that never change in --setup");
 
 	for (size_t i = 0; ok && i < json_array_size(sweeps); i++)
 		ok = add_sweep(&x, json_string_value(json_array_get(sweeps, i)));
-	for (; ok && x.target < study->args->operand_count; x.target++)
-		ok = for_each_choice(&x, x.sweeps, json_object_iter(x.sweeps), x.variables, expand_target);
-	ok = ok && check_unused(&x);
+	/* Making a cell takes time, so too many are refused before any is made. */
+	ok = ok && expand_targets(&x, true) && expand_targets(&x, false) && check_unused(&x);
 	json_decref(x.sweeps);
 	json_decref(x.used);
 	json_decref(x.variables);

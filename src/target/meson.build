@@ -12,5 +12,5 @@ sources += files(
 )
 subdir('smb')
 subdir('nfs')
-unit_tests += ['url']
+unit_tests += ['deltree', 'url']
 fuzzers += ['url']

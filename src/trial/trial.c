@@ -95,6 +95,9 @@ static bool check_config(const struct trial_config *config, struct error *err)
 {
 	if (config->passes && config->time_ns)
 		return error_usage(err, "--passes takes the place of --time; give one of them");
+	/* Any slower, and the time between one client's calls could overflow the clock. */
+	if (config->rate > 0 && config->rate < 0.001)
+		return error_usage(err, "--rate is too low; give at least 0.001, or 0 for flat out");
 	return true;
 }
 
@@ -119,6 +122,23 @@ static bool share_out(struct trial *trial, struct error *err)
 					      "limit is %s; raise it (ulimit -Hn), or use fewer clients",
 					      format_count(trial->client_count).text,
 					      format_count(needed).text, format_count(limit).text);
+}
+
+/* Otherwise the kernel would kill a worker for it, or somebody else's process. */
+static bool check_memory(const struct trial *trial, struct error *err)
+{
+	const struct plan *plan = trial->plan;
+	bool stores = trial->target->ops->caps & TARGET_STORES; /* else a lane's transfers share one buffer */
+	uint64_t each = plan->buffer_bytes * plan->lanes * (stores ? plan->depth : 1),
+		 memory = system_memory_bytes();
+
+	return each <= memory / trial->client_count ||
+	       error_usage(
+		       err,
+		       "the buffers take %s for each of %s clients, and this machine has %s of memory; use "
+		       "fewer clients, less --depth or smaller blocks",
+		       format_size(each).text, format_count(trial->client_count).text,
+		       format_size(memory).text);
 }
 
 static bool make_plan(struct trial *trial, struct program_cache *loads, struct error *err)
@@ -153,7 +173,7 @@ struct trial *trial_new(const struct trial_spec *spec, struct error *err)
 		credentials_copy(&trial->target->credentials, spec->credentials);
 	trial->first_client = spec->first_client;
 	trial->client_count = spec->client_count ? spec->client_count : (uint32_t)trial->config.clients;
-	if (!make_plan(trial, spec->loads, err) || !share_out(trial, err))
+	if (!make_plan(trial, spec->loads, err) || !check_memory(trial, err) || !share_out(trial, err))
 		goto out;
 	trial->record = json_pack("{so sb sn s[] s{} sO s[]}", "started", result_timestamp(), "valid", true,
 				  "error", "warnings", "negotiated", "load", trial->plan->facts, "phases");

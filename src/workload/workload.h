@@ -46,6 +46,7 @@ struct plan {
 	uint32_t lanes;
 	uint32_t depth;		   /* the most transfers in flight in one lane */
 	uint64_t bytes_per_client; /* the most space that it needs; refused beforehand if that is not free */
+	uint64_t buffer_bytes;	   /* of one transfer; refused beforehand if all would not fit in memory */
 	uint32_t files_per_client; /* the most that are open at once */
 	bool read_only;		   /* no work area: paths are relative to the target itself */
 	bool replay;		   /* see struct session_setup */

@@ -271,6 +271,7 @@ static bool bonnie_plan(struct plan *plan, const struct workload_request *reques
 		plan->lanes = (uint32_t)config->seekers;
 	plan->calls |= 1U << OP_UNLINK;
 	plan->bytes_per_client = bonnie->size;
+	plan->buffer_bytes = bonnie->block_size;
 	json_set_count(plan->facts, "size", bonnie->size);
 	json_set_count(plan->facts, "block_size", bonnie->block_size);
 	json_set_count(plan->facts, "buffer_size", bonnie->character_buffer_size);

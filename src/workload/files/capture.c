@@ -286,6 +286,7 @@ static bool capture_plan(struct plan *plan, const struct workload_request *reque
 							size - size % DIRECT_ALIGNMENT + DIRECT_ALIGNMENT);
 		plan->depth = (uint32_t)min_u64(plan->depth, size / capture->block_size + 1);
 	}
+	plan->buffer_bytes = capture->block_size;
 	json_set_count(plan->facts, "depth", plan->depth);
 	return true;
 }

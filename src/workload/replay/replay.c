@@ -102,6 +102,7 @@ bool replay_plan(struct plan *plan, const struct workload_request *request,
 	plan->paced = program->times_ns && config->speed > 0;
 	plan->calls = calls_made(program);
 	plan->bytes_per_client = program->totals.peak_bytes;
+	plan->buffer_bytes = replay->stores ? program->largest_io : 0;
 	plan->files_per_client = (uint32_t)player_slot_count(replay);
 	plan_add_phase(plan, (struct phase){ .name = "replay",
 					     .prepare = player_prepare,
