@@ -43,7 +43,8 @@ class Workload:
 WORKLOADS = {
     "load": Workload([LOAD], ["--passes", 60, "--verify"],
                      {"replay": {"ops": 1200, "bytes_read": 360_000, "bytes_written": 600_000}}),
-    "paced": Workload([LOAD], ["--rate", 100, "--time", 1, "--warmup", 0], {"replay": {"client_ops": range(35, 66)}}, 1),
+    "paced": Workload([LOAD], ["--rate", 100, "--time", 1, "--warmup", 0],
+                      {"replay": {"client_ops": range(35, 66)}}, 1),
     "office": Workload(["office"], ["--time", 0.4, "--warmup", 0], {"replay": {}}, 0.5),
     "stream": Workload(["stream", "--size", "2M"], ["--passes", 8, "--verify"],
                        {"write": {"bytes_written": 32 * MIB}, "read": {"bytes_read": 32 * MIB}}),
@@ -174,14 +175,15 @@ class Plan:
         self.with_ssh = needs == "ssh" or (self.kind in SHARES and dice.random() < 0.3)
         self.command = "diagnose" if self.with_ssh and dice.random() < 0.5 else "run"
         workload = WORKLOADS[self.workload]
-        self.options, self.expected = ["-w", *workload.options], workload.expected if self.command == "run" else {}
+        self.options: list[object] = ["-w", *workload.options]
+        self.expected = workload.expected if self.command == "run" else {}
         if self.command == "run":
             self.options += [*workload.for_run, "--clients", 2, "--repeat", 2]
         else:
             self.options += ["--budget", 3, "--time", 0.1, "--max-clients", 2]
         if self.kind == "directory" and self.workload in ("stream", "bonnie", "capture"):
             self.options += ["--io", dice.choice(["native", "stdio", "mmap"])]
-        self.options += ["--timeout", TIMEOUT_S, *dice.choice([[], ["--min-free", 0]])]
+        self.options += ["--timeout", TIMEOUT_S, *["--min-free", 0] * dice.randrange(2)]
 
     def __str__(self) -> str:
         return (f"seed {self.seed}, {self.fault} in {self.moment} of {self.command} {self.kind} {self.workload}"
@@ -255,13 +257,14 @@ def attempt(plan: Plan, site: Site, neighbours: promises.Neighbours) -> str:
         process = subprocess.Popen([str(word) for word in command], env={**os.environ, **site.env}, stdout=log,
                                    stderr=log, stdin=subprocess.DEVNULL, start_new_session=True)
         try:
-            return break_and_check(plan, Victim(site, process, results, plan.dice, mend), neighbours, home / "log")
+            ending = break_and_check(plan, Victim(site, process, results, plan.dice, mend), neighbours, home / "log")
         except promises.Broken as broken:
             print(f"{plan}: {broken}\n{(home / 'log').read_text()[-1000:]}", file=sys.stderr, flush=True)
-            return "broken"
+            ending = "broken"
         finally:
             send(site.leftovers(), signal.SIGKILL)
             process.wait()
+    return ending
 
 
 def one_fault(seed: int) -> str:

@@ -5,7 +5,7 @@
 # The corpus stays in build-fuzz/corpus/, so each run goes on from the last. A finding is saved beside its log.
 set -eu
 cd "$(dirname "$0")/.."
-build=build-fuzz
+build='build-fuzz'
 
 # The short strings in the sources that read this kind of text: its verbs, keys and option names.
 dictionary() {

@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: MIT
 """Runs several long trials at once, and fails if a process grows in memory or in descriptors.
 
-Usage: bench/soak.py [SECONDS] (1800; at least 200). The trials are paced, so that all of them take about a tenth of one core.
+Usage: bench/soak.py [SECONDS] (1800; at least 200).
+The trials are paced, so that all of them take about a tenth of one core.
 """
 
 import json
@@ -99,7 +100,7 @@ def main() -> int:
                   SLACK_KIB + seconds * SERIES_BYTES_PER_SECOND / 1024)
             judge(table, f"{name}: workers", list(readings[name].values()), SLACK_KIB)
         judge(table, "serve", list(readings["serve"].values()), SLACK_KIB)
-        return table.finish()
+    return table.finish()
 
 
 if __name__ == "__main__":

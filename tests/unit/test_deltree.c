@@ -4,7 +4,11 @@
 
 #include "target/target.h"
 
-extern const struct target_ops null_target;
+static enum status pretend(struct session *session, const char *path)
+{
+	(void)session, (void)path;
+	return STATUS_OK;
+}
 
 static enum status list_for_ever(struct session *session, const char *directory, struct listing *listing)
 {
@@ -16,11 +20,11 @@ static enum status list_for_ever(struct session *session, const char *directory,
 
 TEST(a_removal_ends_when_the_names_never_go)
 {
-	struct target_ops ops = null_target;
+	struct target_ops ops = {
+		.caps = TARGET_STORES, .list = list_for_ever, .unlink = pretend, .rmdir = pretend
+	};
 	struct session session = { .ops = &ops };
 
-	ops.caps |= TARGET_STORES;
-	ops.list = list_for_ever;
 	assert_int_equal(session_deltree(&session, "area", NULL, NULL, NULL), STATUS_FAILED);
 	assert_contains(session.detail.message, "listed again");
 }

@@ -206,8 +206,9 @@ bool capture_decode_length(struct capture_decoder *decoder, const uint8_t *head,
 		uint32_t captured = get32(decoder, head + 8);
 
 		if (captured > CAPTURE_LARGEST_BLOCK)
-			return error_usage(err, "a packet has the length %u, and the most is 256 MiB",
-					   captured);
+			return error_usage(
+				err, "a packet has the length %u, which is too large: the most is 256 MiB",
+				captured);
 		*length = decoder->record_header_size + captured;
 	}
 	return true;

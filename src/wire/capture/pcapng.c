@@ -39,6 +39,7 @@ bool pcapng_decode_any_head(const uint8_t *at, bool *big_endian, struct pcapng_h
 	if (head->length % 4)
 		return error_usage(err, "a block has the length %u, which is no multiple of 4", head->length);
 	if (head->length > CAPTURE_LARGEST_BLOCK)
-		return error_usage(err, "a block has the length %u, and the most is 256 MiB", head->length);
+		return error_usage(err, "a block has the length %u, which is too large: the most is 256 MiB",
+				   head->length);
 	return true;
 }
