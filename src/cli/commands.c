@@ -3,7 +3,6 @@
 #include "cli/commands.h"
 
 #include "base/text.h"
-#include "cli/run_hosts.h"
 #include "option/job.h"
 #include "trial/trial.h"
 
@@ -68,8 +67,7 @@ void command_print_error(const struct error *err)
 	free(message);
 }
 
-int command_main_on_hosts(const struct command *command, command_on_hosts *run, struct team *team, int argc,
-			  char **argv)
+int command_main(const struct command *command, struct team *team, int argc, char **argv)
 {
 	struct option_group groups[MOST_GROUPS];
 	struct error problem, err = { 0 };
@@ -82,8 +80,10 @@ int command_main_on_hosts(const struct command *command, command_on_hosts *run, 
 		status = EXIT_USAGE;
 	} else if (args.help) {
 		help_command(command);
+	} else if (command->run_on_hosts) {
+		status = command->run_on_hosts(&args, team, &err);
 	} else {
-		status = run ? run(&args, team, &err) : command->run(&args, &err);
+		status = command->run(&args, &err);
 	}
 	if (status != EXIT_VALID && err.message[0])
 		command_print_error(&err);
@@ -91,7 +91,10 @@ int command_main_on_hosts(const struct command *command, command_on_hosts *run, 
 	return status;
 }
 
-int command_main(const struct command *command, int argc, char **argv)
+int command_flush_output(int status)
 {
-	return command_main_on_hosts(command, NULL, NULL, argc, argv);
+	if (status != EXIT_VALID || (fflush(stdout) == 0 && !ferror(stdout)))
+		return status;
+	command_print_error(&(struct error){ .message = "cannot write to standard output" });
+	return EXIT_INVALID;
 }

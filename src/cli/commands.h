@@ -3,8 +3,10 @@
 #pragma once
 
 #include "cli/command.h"
+#include "workload/workload.h"
 
-enum { MOST_GROUPS = 24 };
+/* Besides theirs: the options of trials, and the command's own. Their counts include an end mark. */
+enum { MOST_GROUPS = WORKLOAD_KINDS_MOST + TARGET_KINDS_MOST + 2 };
 
 /* Ends with NULL. */
 extern const struct command *const commands[];
@@ -13,8 +15,10 @@ const struct command *command_named(const char *name, struct error *err);
 /* Every table that a command reads, its own first. */
 void command_groups(const struct command *command, struct option_group groups[MOST_GROUPS]);
 /* Reads the command line and any job file, runs the command, prints its error, and returns the exit status.
- */
-int command_main(const struct command *command, int argc, char **argv);
+ * Only sharebench-mpi has a team. */
+int command_main(const struct command *command, struct team *team, int argc, char **argv);
+/* Gives `status`, unless that is success and the output was lost. */
+int command_flush_output(int status);
 
 void help_overview(FILE *out);
 /* One screen, for --help. */

@@ -2,7 +2,6 @@
 /* sharebench diagnose */
 #include "cli/commands.h"
 #include "cli/run.h"
-#include "cli/run_hosts.h"
 #include "study/diagnosis.h"
 
 struct diagnose_config {
@@ -32,7 +31,7 @@ static const struct option_def diagnose_options[] = {
 
 extern const struct command diagnose_command;
 
-int diagnose_on_hosts(const struct arguments *given, struct team *team, struct error *err)
+static int diagnose(const struct arguments *given, struct team *team, struct error *err)
 {
 	struct option_group groups[MOST_GROUPS];
 	struct diagnose_config config = { 0 };
@@ -66,11 +65,6 @@ int diagnose_on_hosts(const struct arguments *given, struct team *team, struct e
 	return status;
 }
 
-static int diagnose(const struct arguments *args, struct error *err)
-{
-	return diagnose_on_hosts(args, NULL, err);
-}
-
 const struct command diagnose_command = {
 	.name = "diagnose",
 	.operands = "URL",
@@ -83,5 +77,5 @@ const struct command diagnose_command = {
 	.main_options = "server remote-path budget credentials json html",
 	.options = diagnose_options,
 	.measures = true,
-	.run = diagnose,
+	.run_on_hosts = diagnose,
 };

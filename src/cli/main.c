@@ -27,7 +27,7 @@ static int dispatch(int argc, char **argv)
 	} else if (!strchr(argv[1], '/') && (command = compat_command(argc - 1, argv + 1))) {
 		return compat_main(command, argc - 1, argv + 1);
 	} else if (!wants_help && (command = command_named(argv[1], &err))) {
-		return command_main(command, argc - 1, argv + 1);
+		return command_main(command, NULL, argc - 1, argv + 1);
 	} else if (!wants_help || !help_topic(argv[2], &err)) {
 		command_print_error(&err);
 		return EXIT_USAGE;
@@ -37,11 +37,5 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-	int status = dispatch(argc, argv);
-
-	if (status == EXIT_VALID && (fflush(stdout) != 0 || ferror(stdout))) {
-		command_print_error(&(struct error){ .message = "cannot write to standard output" });
-		return EXIT_INVALID;
-	}
-	return status;
+	return command_flush_output(dispatch(argc, argv));
 }

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The entry of sharebench-mpi. Every rank starts here, and only rank 0's command line counts. */
 #include "cli/commands.h"
-#include "cli/run_hosts.h"
 #include "remote/mpi/relay.h"
 
 #include <stdlib.h>
@@ -50,11 +49,8 @@ static int dispatch(const struct command_line *line, struct team *team)
 	struct error err;
 	const struct command *command = check_words(line, &err) ? command_named(line->argv[1], &err) : NULL;
 
-	if (command && strcmp(command->name, "run") == 0)
-		return command_main_on_hosts(command, run_on_hosts, team, line->argc - 1, line->argv + 1);
-	if (command && strcmp(command->name, "diagnose") == 0)
-		return command_main_on_hosts(command, diagnose_on_hosts, team, line->argc - 1,
-					     line->argv + 1);
+	if (command && command->run_on_hosts)
+		return command_main(command, team, line->argc - 1, line->argv + 1);
 	if (command)
 		error_usage(&err, "\"%s\" works on one host; use sharebench for it", command->name);
 	command_print_error(&err);
@@ -67,11 +63,7 @@ static int lead(void *line, int channel)
 	int status = team ? dispatch(line, team) : EXIT_VALID;
 
 	team_free(team);
-	if (status == EXIT_VALID && (fflush(stdout) != 0 || ferror(stdout))) {
-		command_print_error(&(struct error){ .message = "cannot write to standard output" });
-		return EXIT_INVALID;
-	}
-	return status;
+	return command_flush_output(status);
 }
 
 int main(int argc, char **argv)

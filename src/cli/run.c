@@ -3,7 +3,6 @@
 #include "cli/run.h"
 
 #include "cli/commands.h"
-#include "cli/run_hosts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -117,7 +116,7 @@ static int measure(const struct run_config *config, struct study *study, struct 
 	return run_finish(&config->outputs, study, study_run(study, &stop) ? NULL : &stop, err);
 }
 
-int run_on_hosts(const struct arguments *args, struct team *team, struct error *err)
+static int run(const struct arguments *args, struct team *team, struct error *err)
 {
 	struct option_group groups[MOST_GROUPS];
 	struct run_config config = { 0 };
@@ -127,8 +126,8 @@ int run_on_hosts(const struct arguments *args, struct team *team, struct error *
 
 	command_groups(&run_command, groups);
 	if (!(args->operand_count ||
-	      error_usage(&problem, "name a target: a directory, smb://, nfs://, tcp:// or null:; sharebench "
-				    "run --help has examples")) ||
+	      error_usage(&problem, "name a target: %s; sharebench run --help has examples",
+			  target_choices)) ||
 	    !option_apply(run_options, args->settings, &config, &problem) ||
 	    !(study = study_new(args, groups, &problem)) || !prepare(&config, study, &problem)) {
 		*err = problem;
@@ -141,11 +140,6 @@ int run_on_hosts(const struct arguments *args, struct team *team, struct error *
 	}
 	study_free(study);
 	return status;
-}
-
-static int run(const struct arguments *args, struct error *err)
-{
-	return run_on_hosts(args, NULL, err);
 }
 
 const struct command run_command = {
@@ -163,5 +157,5 @@ const struct command run_command = {
 	.main_options = "workload clients time size repeat credentials job dry-run json html",
 	.options = run_options,
 	.measures = true,
-	.run = run,
+	.run_on_hosts = run,
 };

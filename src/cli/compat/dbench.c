@@ -187,8 +187,7 @@ static json_t *trial_settings(const struct dbench_config *config)
 {
 	json_t *settings = json_pack("{ss ss ss}", "zeros", "on", "sample", "off", "nfs-version", "3");
 	/* Of the built-in workloads only office is a load. */
-	bool is_taken =
-		workload_named(config->load) != &replay_workload && strcmp(config->load, "office") != 0;
+	bool is_taken = workload_is_built_in(config->load) && strcmp(config->load, "office") != 0;
 	char *load = xasprintf("%s%s", is_taken ? "./" : "", config->load);
 
 	settings_set(settings, "workload", load);
