@@ -3,7 +3,7 @@
 #include "cli/command.h"
 
 #include "base/output.h"
-#include "base/text.h"
+#include "cli/digest.h"
 #include "import/capture.h"
 #include "import/network.h"
 #include "import/summary.h"
@@ -115,25 +115,9 @@ static bool write_load(const struct import_config *config, struct load *load, js
 
 static bool report(const struct import_config *config, json_t *summary, struct error *err)
 {
-	struct output output;
-	size_t index;
-	json_t *warning;
-
 	if (!output_is_stdout(config->json))
 		summary_print(output_is_stdout(config->output) ? stderr : stdout, summary);
-	json_array_foreach(json_object_get(summary, "warnings"), index, warning) {
-		char *text = text_printable(json_string_value(warning));
-
-		fprintf(stderr, "sharebench: warning: %s\n", text);
-		free(text);
-	}
-	if (!config->json)
-		return true;
-	if (!output_open(&output, config->json, err))
-		return false;
-	json_dumpf(summary, output.stream, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-	fputc('\n', output.stream);
-	return output_commit(&output, err);
+	return digest_finish(summary, config->json, err);
 }
 
 static bool convert(const struct import_config *config, const char *path, struct trace *trace,

@@ -5,6 +5,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "cli/digest.h"
 #include "import/capture.h"
 #include "loadfile/program.h"
 #include "workload/replay/office.h"
@@ -130,19 +131,6 @@ static void print_summary(json_t *summary, const char *path)
 	free(name);
 }
 
-static void print_warnings(const json_t *summary)
-{
-	size_t index;
-	json_t *warning;
-
-	json_array_foreach(json_object_get(summary, "warnings"), index, warning) {
-		char *text = text_printable(json_string_value(warning));
-
-		fprintf(stderr, "sharebench: warning: %s\n", text);
-		free(text);
-	}
-}
-
 /* Frees the program. NULL gives false. */
 static bool summarise_load(struct program *program, json_t *summary)
 {
@@ -179,17 +167,6 @@ static bool summarise_file(const char *path, json_t *summary, struct error *err)
 		sound = summarise_load(program_read(input, path, head, got, err), summary);
 	input_close(input);
 	return sound;
-}
-
-static bool write_json(const json_t *summary, const char *path, struct error *err)
-{
-	struct output output;
-
-	if (!output_open(&output, path, err))
-		return false;
-	json_dumpf(summary, output.stream, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-	fputc('\n', output.stream);
-	return output_commit(&output, err);
 }
 
 static bool write_text(const struct buffer *text, const char *path, struct error *err)
@@ -245,8 +222,7 @@ static bool inspect(const struct arguments *args, json_t *summary, struct error 
 		return false;
 	if (!output_is_stdout(config.json) && !output_is_stdout(config.output))
 		print_summary(summary, name);
-	print_warnings(summary);
-	return !config.json || write_json(summary, config.json, err);
+	return digest_finish(summary, config.json, err);
 }
 
 static int run_inspect(const struct arguments *args, struct error *err)

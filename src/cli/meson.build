@@ -5,6 +5,7 @@ sources += files(
   'commands.c',
   'compare.c',
   'diagnose.c',
+  'digest.c',
   'help.c',
   'import.c',
   'inspect.c',

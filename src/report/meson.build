@@ -3,6 +3,7 @@ sources += files(
   'chart.c',
   'client_hosts.c',
   'compared.c',
+  'compared_json.c',
   'conditions.c',
   'csv.c',
   'findings.c',
