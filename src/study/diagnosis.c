@@ -37,7 +37,7 @@ bool diagnosis_check(const struct study *study, struct error *err)
 		json_get_text(json_array_get(json_object_get(study->result, "targets"), 0), "scheme");
 	const struct target_ops *ops = target_kind(scheme, err);
 
-	if (!ops || !(ops->caps & TARGET_STORES) || ops->caps & TARGET_KERNEL)
+	if (!ops || !target_is_share(ops))
 		return error_usage(err, "diagnose needs a share, as smb://HOST/SHARE or nfs://HOST/EXPORT; "
 					"\"sharebench run\" measures other targets");
 	for (const struct study_cell *cell = study->cells; cell < study->cells + study->cell_count; cell++) {
@@ -55,45 +55,19 @@ bool diagnosis_check(const struct study *study, struct error *err)
 	return true;
 }
 
-static void set_default(json_t *settings, const char *name, const char *text)
-{
-	if (!settings_get(settings, name))
-		settings_set(settings, name, text);
-}
-
-/* The storage must do what the file server asks of it. */
-static void imitate_server(const struct diagnosis *d, json_t *settings)
-{
-	const json_t *server = json_object_get(d->study->server->host, "conditions");
-	const struct trial *share = d->sites[LAYER_SHARE].keeper;
-	const char *stable = settings_get(settings, "stable"),
-		   *always = json_get_text(server, "samba.sync_always");
-
-	if (strcmp(share->target->ops->scheme, "nfs") != 0) {
-		if (!strcasecmp(always, "yes") || !strcasecmp(always, "true"))
-			set_default(settings, "fsync", "on");
-		return;
-	}
-	set_default(settings, "scan", "off");
-	if (strstr(json_get_text(server, "export.options"), ",async"))
-		return;
-	set_default(settings, "flush-on-close", "on");
-	if (strcmp(json_get_text(server, "export.server"), "nfs-ganesha") !=
-	    0) /* which flushes no directory */
-		set_default(settings, "sync-dirs", "all");
-	if (stable && strcmp(stable, "unstable") != 0)
-		set_default(settings, "sync", "on");
-}
-
 static json_t *settings_for(const struct diagnosis *d, enum layer layer, const json_t *changes)
 {
+	const struct trial *share = d->sites[LAYER_SHARE].keeper;
 	json_t *settings = json_copy(d->cell->settings);
 
 	json_object_update(settings, (json_t *)changes);
-	if (layer == LAYER_STORAGE)
-		imitate_server(d, settings);
+	if (layer == LAYER_STORAGE && share->target->ops->imitate_server)
+		share->target->ops->imitate_server(json_object_get(d->study->server->host, "conditions"),
+						   settings);
 	if (layer == LAYER_ECHO)
 		settings_set(settings, "workload", "echo");
+	else if (strcmp(json_get_text(settings, "workload"), "echo") == 0) /* a load file of that name */
+		settings_set(settings, "workload", "./echo");
 	return settings;
 }
 
@@ -242,11 +216,7 @@ json_t *diagnosis_trial(struct diagnosis *d, enum layer layer, const json_t *cha
 	json_t *record = perform_patiently(d, layer, settings, &cause);
 	bool valid = json_get_flag(record, "valid");
 	json_t *phase = valid ? json_incref(json_array_get(json_object_get(record, "phases"), 0)) : NULL;
-	json_t *evicted = json_object_get(json_object_get(phase, "server_cache"), "state");
 
-	/* The client takes a file that it has just written for warm, but the server has evicted it since. */
-	if (evicted && json_object_get(changes, "phases"))
-		json_object_set(phase, "cache", evicted);
 	progress_end(&d->progress, pilot && valid ? NULL : record);
 	if (!pilot || !valid)
 		add_record(d, layer, settings, record);

@@ -47,7 +47,7 @@ static bool has_share(const struct study *study)
 		const struct target_ops *ops =
 			target_kind(json_get_text(json_array_get(targets, i), "scheme"), &ignored);
 
-		if (ops && ops->caps & TARGET_STORES && !(ops->caps & TARGET_KERNEL))
+		if (ops && target_is_share(ops))
 			return true;
 	}
 	return false;
