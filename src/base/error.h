@@ -15,6 +15,7 @@ struct error {
 	char message[1020]; /* the cause, then "; " and the next step */
 };
 
+/* For the macros below, and for a kind that is known only at run time. */
 void error_format(struct error *err, enum error_kind kind, const char *format, ...) PRINTF_LIKE(3);
 void error_format_errno(struct error *err, const char *format, ...) PRINTF_LIKE(2);
 void error_prepend(struct error *err, const char *format, ...) PRINTF_LIKE(2);

@@ -86,10 +86,8 @@ static void die_with(pid_t supervisor)
 #else
 static void *watch_parent(void *supervisor)
 {
-	struct timespec pause = clock_timespec(200 * NS_PER_MS);
-
 	while (getppid() == (pid_t)(intptr_t)supervisor)
-		nanosleep(&pause, NULL);
+		clock_sleep_ns(200 * NS_PER_MS);
 	kill(getpid(), SIGKILL);
 	return NULL;
 }
@@ -179,11 +177,9 @@ static bool collect_until(struct process *processes, size_t count, uint64_t dead
 	for (size_t i = 0; i < count; i++) {
 		while (processes[i].pid > 0 &&
 		       waitpid(processes[i].pid, &processes[i].status, WNOHANG) == 0) {
-			struct timespec pause = clock_timespec(500 * NS_PER_US);
-
 			if (clock_now_ns() >= deadline_ns)
 				return false;
-			nanosleep(&pause, NULL);
+			clock_sleep_ns(500 * NS_PER_US);
 		}
 		processes[i].pid = 0;
 	}

@@ -64,7 +64,6 @@ static pid_t start(const struct study *study, const char *command, const struct 
 static bool await(struct study *study, struct process *shell, bool interruptible, struct error *err)
 {
 	uint64_t deadline_ns = clock_now_ns() + study->config.command_timeout_ns;
-	const struct timespec pause = clock_timespec(2 * NS_PER_MS);
 
 	while (waitpid(shell->pid, &shell->status, WNOHANG) == 0) {
 		bool interrupted = interrupts_check(&study->interrupts) && interruptible;
@@ -78,7 +77,7 @@ static bool await(struct study *study, struct process *shell, bool interruptible
 			return error_set(err, "took longer than %s (--command-timeout)",
 					 format_duration(study->config.command_timeout_ns).text);
 		}
-		nanosleep(&pause, NULL);
+		clock_sleep_ns(2 * NS_PER_MS);
 	}
 	if (shell->status == 0)
 		return true;

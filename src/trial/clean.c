@@ -89,11 +89,9 @@ static bool is_bare(struct chore *chore, const char *name, const char *marker_pa
 /* A run that dies as it makes or removes its area leaves it bare. A living run's is so only for a moment. */
 static bool stays_bare(struct chore *chore, const char *name, const char *marker_path)
 {
-	const struct timespec pause = clock_timespec(min_u64(chore->timeout_ns / 2, NS_PER_S));
-
 	if (strlen(name) != strlen(AREA_PREFIX) + AREA_TAG_DIGITS || !is_bare(chore, name, marker_path))
 		return false;
-	nanosleep(&pause, NULL);
+	clock_sleep_ns(min_u64(chore->timeout_ns / 2, NS_PER_S));
 	return is_bare(chore, name, marker_path);
 }
 

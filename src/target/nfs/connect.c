@@ -45,8 +45,8 @@ static void explain_missing(struct nfs_session *s, const char *path, int known, 
 	struct offers offers = { 0 };
 
 	offer_directories(s, &offers);
-	error_format(err, ERROR_RUN, "there is no export or directory /%s; /%.*s offers %s", path, known,
-		     path, offers_text(&offers));
+	error_set(err, "there is no export or directory /%s; /%.*s offers %s", path, known, path,
+		  offers_text(&offers));
 	buffer_free(&offers.text);
 }
 
@@ -68,15 +68,13 @@ enum nfs_attempt nfs_explain_path(struct nfs_session *s, uint32_t code, const ch
 		/* Version 4 may hide an export from those whom it does not admit. */
 		s->suspects_port = s->version != NFS_3;
 	} else if (code == NFS_ERR_SYMLINK) {
-		error_format(err, ERROR_RUN, "/%.*s is a symbolic link; give the path that it leads to",
-			     refused, path);
+		error_set(err, "/%.*s is a symbolic link; give the path that it leads to", refused, path);
 	} else if (code == NFS_ERR_NOTDIR) {
-		error_format(err, ERROR_RUN, "/%.*s is not a directory; give the path of one", refused, path);
+		error_set(err, "/%.*s is not a directory; give the path of one", refused, path);
 	} else {
 		nfs_fail(s, code, err);
 		s->suspects_port |= code == NFS_ERR_ACCESS;
-		error_prepend(err, "cannot reach /%.*s in NFS %s", refused, path,
-			      nfs_version_name(s->version));
+		error_wrap(err, "cannot reach /%.*s in NFS %s", refused, path, nfs_version_name(s->version));
 	}
 	return nfs_attempt_for(s, code);
 }
@@ -87,7 +85,7 @@ enum nfs_attempt nfs_explain_dial(const struct nfs_session *s, struct error *err
 	bool elsewhere = errno == ECONNREFUSED && !s->target->url.port;
 
 	if (err->kind == ERROR_RUN)
-		error_append(err, "check the address, and that an NFS server is running and reachable there");
+		error_hint(err, "check the address, and that an NFS server is running and reachable there");
 	return elsewhere ? NFS_ABSENT : NFS_FAILED;
 }
 

@@ -13,13 +13,13 @@ enum { OFFERS_SHOWN = 12, OFFERS_LENGTH = 160 };
 void nfs_hint_reserved_port(struct nfs_session *s, struct error *err)
 {
 	if (s->suspects_port && !s->reserved_port)
-		error_append(err,
-			     "if all else is right, the export wants a reserved source port, which this "
-			     "connection lacks: add \"insecure\" to the export, or %s",
-			     s->config->reserved_port
-				     ? "run as root or after \"setcap cap_net_bind_service=+ep\" on "
-				       "sharebench, with at most 500 clients a host"
-				     : "leave out --no-reserved-port, and run as root or after setcap");
+		error_hint(err,
+			   "if all else is right, the export wants a reserved source port, which this "
+			   "connection lacks: add \"insecure\" to the export, or %s",
+			   s->config->reserved_port
+				   ? "run as root or after \"setcap cap_net_bind_service=+ep\" on "
+				     "sharebench, with at most 500 clients a host"
+				   : "leave out --no-reserved-port, and run as root or after setcap");
 	s->suspects_port = false;
 }
 
@@ -27,25 +27,24 @@ void nfs_channel_error(struct nfs_session *s, const struct channel *channel, str
 {
 	*err = channel->error;
 	if (channel->reply.outcome == RPC_AUTH_ERROR) {
-		error_append(err, "check that the export admits this host, with sec=sys");
+		error_hint(err, "check that the export admits this host, with sec=sys");
 		s->suspects_port = true;
 	} else if (channel->reply.outcome != RPC_DONE) {
-		error_append(err, "check the port, and read the server's log");
+		error_hint(err, "check the port, and read the server's log");
 	}
 }
 
 static void explain_denial(struct nfs_session *s, uint32_t code, struct error *detail)
 {
 	if (s->user.uid == 0)
-		error_format(
-			detail, ERROR_RUN,
-			"the server probably squashes root to nobody; choose a user who may work here with "
-			"--uid and --gid, or export with no_root_squash");
+		error_set(detail,
+			  "the server probably squashes root to nobody; choose a user who may work here with "
+			  "--uid and --gid, or export with no_root_squash");
 	else
-		error_format(detail, ERROR_RUN,
-			     "the server denies this to uid %u, gid %u; choose a user who may work here with "
-			     "--uid and --gid",
-			     s->user.uid, s->user.gid);
+		error_set(detail,
+			  "the server denies this to uid %u, gid %u; choose a user who may work here with "
+			  "--uid and --gid",
+			  s->user.uid, s->user.gid);
 	s->suspects_port |= code == NFS_ERR_PERM; /* how Linux refuses the port */
 }
 
@@ -93,23 +92,23 @@ static enum status explain(struct nfs_session *s, uint32_t code)
 
 	detail->message[0] = '\0';
 	if (explanation(code))
-		error_format(detail, ERROR_RUN, "%s", explanation(code));
+		error_set(detail, "%s", explanation(code));
 	else if (code == NFS_ERR_ACCESS || code == NFS_ERR_PERM)
 		explain_denial(s, code, detail);
 	else if (code == NFS_ERR_GRACE)
-		error_format(detail, ERROR_RUN,
-			     "the server has just started, and its grace period outlasted the timeout of %s; "
-			     "try again in a minute or two, or raise --timeout",
-			     format_duration(s->setup.timeout_ns).text);
+		error_set(detail,
+			  "the server has just started, and its grace period outlasted the timeout of %s; "
+			  "try again in a minute or two, or raise --timeout",
+			  format_duration(s->setup.timeout_ns).text);
 	else if (code == NFS_ERR_DELAY)
-		error_format(
-			detail, ERROR_RUN,
-			"the server kept answering %s (try later) within the timeout of %s; see what it is "
-			"waiting for, or raise --timeout",
-			s->version == NFS_3 ? "JUKEBOX" : "DELAY", format_duration(s->setup.timeout_ns).text);
+		error_set(detail,
+			  "the server kept answering %s (try later) within the timeout of %s; see what it is "
+			  "waiting for, or raise --timeout",
+			  s->version == NFS_3 ? "JUKEBOX" : "DELAY",
+			  format_duration(s->setup.timeout_ns).text);
 	else if (status == STATUS_FAILED)
-		error_format(detail, ERROR_RUN, "the server answered NFS error %u (%s); read its log", code,
-			     nfs_error_name(code) ? nfs_error_name(code) : "unknown");
+		error_set(detail, "the server answered NFS error %u (%s); read its log", code,
+			  nfs_error_name(code) ? nfs_error_name(code) : "unknown");
 	return status;
 }
 

@@ -77,13 +77,13 @@ static void explain_refusal(struct nfs_session *s, struct channel *mount, const 
 		}
 	}
 	if (exported || !offers.shown) {
-		error_format(err, ERROR_RUN,
-			     "the server refuses to mount %s; check that it is exported to this host", path);
+		error_set(err, "the server refuses to mount %s; check that it is exported to this host",
+			  path);
 		s->suspects_port = true;
 	} else {
-		error_format(err, ERROR_RUN, "there is no export that holds %s", path);
+		error_set(err, "there is no export that holds %s", path);
 	}
-	error_append(err, "the server offers %s", offers_text(&offers));
+	error_hint(err, "the server offers %s", offers_text(&offers));
 	buffer_free(&offers.text);
 }
 
@@ -118,9 +118,8 @@ static enum nfs_attempt mount_export(struct nfs_session *s, struct error *err)
 	struct channel mount;
 
 	if (!nfs_dial(s, &mount, s->mount_port, RPC_MOUNT, MOUNT_VERSION, err)) {
-		error_append(
-			err,
-			"that should be the MOUNT service: check the server's firewall, or --mount-port");
+		error_hint(err,
+			   "that should be the MOUNT service: check the server's firewall, or --mount-port");
 		return NFS_ABSENT;
 	}
 
@@ -131,7 +130,7 @@ static enum nfs_attempt mount_export(struct nfs_session *s, struct error *err)
 		attempt = mount.broken ? NFS_FAILED : NFS_REFUSED;
 		if (mount.broken) {
 			nfs_channel_error(s, &mount, err);
-			error_prepend(err, "cannot mount %s", path);
+			error_wrap(err, "cannot mount %s", path);
 		} else {
 			explain_refusal(s, &mount, path, err);
 		}
@@ -179,7 +178,7 @@ enum nfs_attempt nfs3_attach(struct nfs_session *s, struct error *err)
 	if (code == NFS_OK)
 		code = nfs3_ask_limits(s, &limits);
 	if (s->channel.reply.outcome == RPC_WRONG_VERSION) {
-		error_format(err, ERROR_RUN, "the server does not offer NFS 3; try --nfs-version 4.1");
+		error_set(err, "the server does not offer NFS 3; try --nfs-version 4.1");
 		return NFS_ABSENT;
 	}
 	if (code != NFS_OK)

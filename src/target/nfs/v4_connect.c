@@ -47,15 +47,15 @@ static enum nfs_attempt choose_minor_version(struct nfs_session *s, struct error
 		code = exchange_id(s);
 	}
 	if (s->channel.reply.outcome == RPC_WRONG_VERSION || s->channel.reply.outcome == RPC_NO_PROGRAM) {
-		error_format(err, ERROR_RUN, "the server does not offer NFS 4%s",
-			     wanted == NFS_BEST ? "" : "; try --nfs-version 3");
+		error_set(err, "the server does not offer NFS 4%s",
+			  wanted == NFS_BEST ? "" : "; try --nfs-version 3");
 		return NFS_ABSENT;
 	}
 	if (lacks_version(code)) {
-		error_format(err, ERROR_RUN,
-			     "of version 4 the server offers only NFS 4.0, which sharebench does not speak; "
-			     "turn on "
-			     "4.1 or 3 at the server, or mount the export and measure the directory");
+		error_set(err,
+			  "of version 4 the server offers only NFS 4.0, which sharebench does not speak; "
+			  "turn on "
+			  "4.1 or 3 at the server, or mount the export and measure the directory");
 		return NFS_ONLY_4_0;
 	}
 	if (code != NFS_OK) {
@@ -64,8 +64,8 @@ static enum nfs_attempt choose_minor_version(struct nfs_session *s, struct error
 	}
 	if (wanted == NFS_BEST || wanted == s->version)
 		return NFS_ATTACHED;
-	error_format(err, ERROR_RUN, "the server does not offer NFS %s; try --nfs-version %s",
-		     nfs_version_name(wanted), nfs_version_name(s->version));
+	error_set(err, "the server does not offer NFS %s; try --nfs-version %s", nfs_version_name(wanted),
+		  nfs_version_name(s->version));
 	return NFS_ABSENT;
 }
 
@@ -162,13 +162,12 @@ enum nfs_attempt nfs4_start(struct nfs_session *s, struct error *err)
 		code = reclaim_nothing(s);
 	if (code != NFS_OK) {
 		nfs_fail(s, code, err);
-		error_prepend(err, "cannot make an NFS %s session", nfs_version_name(s->version));
+		error_wrap(err, "cannot make an NFS %s session", nfs_version_name(s->version));
 		return nfs_attempt_for(s, code);
 	}
 	code = find_root(s);
 	if (code == NFS_ERR_NOENT || code == NFS_ERR_SERVERFAULT) {
-		error_format(err, ERROR_RUN,
-			     "the server exports nothing to this host in NFS 4; check its exports");
+		error_set(err, "the server exports nothing to this host in NFS 4; check its exports");
 		s->suspects_port = true;
 		return NFS_REFUSED;
 	}

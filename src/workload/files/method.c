@@ -22,7 +22,7 @@ enum status method_refusal(struct mover *mover, const char *function)
 {
 	enum status status = errno == ENOSPC || errno == EDQUOT ? STATUS_NO_SPACE : STATUS_FAILED;
 
-	error_format_errno(&mover->actor->client->session->detail, "%s", function);
+	error_errno(&mover->actor->client->session->detail, "%s", function);
 	return status;
 }
 

@@ -68,7 +68,7 @@ static bool offer_acts(const struct act *acts, struct error *err)
 
 	for (; acts->name; acts++)
 		buffer_printf(&names, "%s%s", names.length ? "," : "", acts->name);
-	error_append(err, "choose among %s", buffer_text(&names));
+	error_hint(err, "choose among %s", buffer_text(&names));
 	buffer_free(&names);
 	return false;
 }
@@ -121,7 +121,7 @@ void *script_new(struct plan *plan, const struct workload_request *request, cons
 	struct script *script = shared_new(size);
 
 	if (!script) {
-		error_format_errno(err, "cannot make shared memory");
+		error_errno(err, "cannot make shared memory");
 		return NULL;
 	}
 	plan->shared = script;

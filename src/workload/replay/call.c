@@ -250,7 +250,7 @@ static bool check(struct player *p, struct request *r, enum status status)
 	if (r->op->kind == OP_MKDIR && status == STATUS_EXISTS && expected == STATUS_OK)
 		expected = STATUS_EXISTS;
 	else if (status == STATUS_EXISTS && expected == STATUS_OK && p->passes && !*detail->message)
-		error_format(detail, ERROR_RUN, "an earlier pass left it there; end the load with Deltree");
+		error_set(detail, "an earlier pass left it there; end the load with Deltree");
 	if ((status != STATUS_OK || expected != STATUS_OK) && !client_expect(p->client, status, expected))
 		return false;
 	return status != STATUS_OK || check_success(p, r);

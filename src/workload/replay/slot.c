@@ -73,8 +73,8 @@ enum status slot_by_name(struct player *p, const struct op *op, struct slot **ch
 	struct slot *slot = *chosen = choose_slot(p, &found);
 
 	if (!slot) {
-		error_format(&p->client->session->detail, ERROR_RUN,
-			     "%d files are open or locked by name already; close some", NAMED_SLOTS);
+		error_set(&p->client->session->detail,
+			  "%d files are open or locked by name already; close some", NAMED_SLOTS);
 		return STATUS_FAILED;
 	}
 	slot->last_use = ++p->uses;
