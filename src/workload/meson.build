@@ -1,3 +1,4 @@
-sources += files('client.c', 'workload.c')
+sources += files('client.c', 'payload.c', 'workload.c')
+unit_tests += ['payload']
 subdir('files')
 subdir('replay')

@@ -24,6 +24,3 @@ void payload_free(struct payload *payload);
 /* Fills `to` with the bytes that the stream `key` has at `offset`. Streams of different keys share nothing.
  */
 void payload_fill(const struct payload *payload, uint64_t key, uint64_t offset, void *to, size_t size);
-/* How many of the bytes are right before the first wrong one; `size` if all are. */
-size_t payload_check(const struct payload *payload, uint64_t key, uint64_t offset, const void *data,
-		     size_t size);

@@ -66,7 +66,7 @@ TEST(compression_and_deduplication_are_independent)
 	assert_int_equal(distinct_blocks_of((struct payload_config){ .zeros = true }), 1);
 }
 
-TEST(any_piece_equals_that_part_of_the_whole_and_a_changed_byte_is_found)
+TEST(any_piece_equals_that_part_of_the_whole)
 {
 	struct payload_config config = { .compress = 1.3, .dedup = 1.5 };
 	struct payload *payload = payload_new(&config, 7);
@@ -76,13 +76,9 @@ TEST(any_piece_equals_that_part_of_the_whole_and_a_changed_byte_is_found)
 	for (int round = 0; round < 2000; round++) {
 		size_t size = 1 + (size_t)random_below(&random, round % 2 ? 70 : sizeof(piece));
 		size_t offset = (size_t)random_below(&random, SIZE / 2 - size);
-		size_t wrong = (size_t)random_below(&random, size);
 
 		payload_fill(payload, 0, offset, piece, size);
 		assert_memory_equal(piece, whole + offset, size);
-		assert_int_equal(payload_check(payload, 0, offset, piece, size), size);
-		piece[wrong] ^= 0x10;
-		assert_int_equal(payload_check(payload, 0, offset, piece, size), wrong);
 	}
 	free(whole);
 	payload_free(payload);
@@ -93,7 +89,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(plain_data_neither_compresses_nor_repeats),
 		cmocka_unit_test(compression_and_deduplication_are_independent),
-		cmocka_unit_test(any_piece_equals_that_part_of_the_whole_and_a_changed_byte_is_found),
+		cmocka_unit_test(any_piece_equals_that_part_of_the_whole),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -172,8 +172,6 @@ void nfs4_put_unlock(struct nfs4_compound *c, const struct nfs4_lock *lock);
 
 /* Reads up to the first result. Gives the status of the last, and sets how many there are. */
 uint32_t nfs4_get_compound(struct xdr_reader *in, uint32_t *count);
-/* The start of a result, whatever its status, which it gives. */
-uint32_t nfs4_get_status(struct xdr_reader *in, enum nfs4_op op);
 /* A result that holds nothing, or the start of any other. */
 void nfs4_get_op(struct xdr_reader *in, enum nfs4_op op);
 void nfs4_get_exchange_id(struct xdr_reader *in, struct nfs4_session *session);

@@ -92,7 +92,8 @@ uint32_t nfs4_get_compound(struct xdr_reader *in, uint32_t *count)
 	return code;
 }
 
-uint32_t nfs4_get_status(struct xdr_reader *in, enum nfs4_op op)
+/* The start of a result, whatever its status, which it gives. */
+static uint32_t get_status(struct xdr_reader *in, enum nfs4_op op)
 {
 	if (xdr_u32(in) != op)
 		xdr_reject(in);
@@ -101,7 +102,7 @@ uint32_t nfs4_get_status(struct xdr_reader *in, enum nfs4_op op)
 
 void nfs4_get_op(struct xdr_reader *in, enum nfs4_op op)
 {
-	if (nfs4_get_status(in, op) != NFS_OK)
+	if (get_status(in, op) != NFS_OK)
 		xdr_reject(in);
 }
 
@@ -127,7 +128,7 @@ void nfs4_get_create_session(struct xdr_reader *in, struct nfs4_session *session
 uint32_t nfs4_get_sequence(struct xdr_reader *in, const struct nfs4_session *session,
 			   struct nfs4_sequence *sequence)
 {
-	uint32_t code = nfs4_get_status(in, NFS4_SEQUENCE);
+	uint32_t code = get_status(in, NFS4_SEQUENCE);
 
 	*sequence = (struct nfs4_sequence){ 0 };
 	if (code != NFS_OK)

@@ -5,7 +5,6 @@ sources += files(
   'capture.c',
   'method.c',
   'mover.c',
-  'payload.c',
   'script.c',
   'smallfiles.c',
   'stream.c',
@@ -13,5 +12,5 @@ sources += files(
   'walk.c',
   'walker.c',
 )
-unit_tests += ['payload', 'shuffle', 'walk']
+unit_tests += ['shuffle', 'walk']
 fuzzers += ['walk']

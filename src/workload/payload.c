@@ -148,22 +148,3 @@ void payload_fill(const struct payload *payload, uint64_t key, uint64_t offset, 
 		size -= length;
 	}
 }
-
-size_t payload_check(const struct payload *payload, uint64_t key, uint64_t offset, const void *data,
-		     size_t size)
-{
-	const uint8_t *bytes = data;
-	uint8_t expected[PAYLOAD_BLOCK];
-
-	for (size_t at = 0; at < size; at += sizeof(expected)) {
-		size_t length = (size_t)min_u64(size - at, sizeof(expected)), right = 0;
-
-		payload_fill(payload, key, offset + at, expected, length);
-		if (memcmp(bytes + at, expected, length) == 0)
-			continue;
-		while (right < length && bytes[at + right] == expected[right])
-			right++;
-		return at + right;
-	}
-	return size;
-}
