@@ -8,8 +8,8 @@ struct history {
 	struct summary **summaries; /* the oldest first */
 	const char **names;
 	size_t count;
-	/* steps[i] sets result i + 1 against result i. Their verdicts are corrected for being read together.
-	 */
+	/* steps[i] sets result i + 1 against result i. Their verdicts are corrected for being
+	 * read together. */
 	struct comparison **steps;
 	struct summary *ends[2];
 	struct comparison *overall; /* of the ends: the newest against the oldest. NULL with one result */

@@ -44,8 +44,8 @@ static bool mentions(const char *name, const char *const *words)
 	return *words;
 }
 
-/* Only a count of bytes among the conditions is rounded: two parameters that differ must not read the same.
- */
+/* Only a count of bytes among the conditions is rounded: two parameters that differ must not read
+ * the same. */
 static char *number_text(const char *name, const json_t *value)
 {
 	static const char *const sizes[] = { "size", "buf", "bytes", NULL };

@@ -6,8 +6,8 @@
 #include "base/bytes.h"
 
 enum { UTF8_LONGEST = 4 };
-/* UTF-16 writes a character from UTF16_FIRST_PAIRED up as a high surrogate and a low one, of ten bits each.
- */
+/* UTF-16 writes a character from UTF16_FIRST_PAIRED up as a high surrogate and a low one, of ten
+ * bits each. */
 enum { UTF16_HIGH = 0xd800, UTF16_LOW = 0xdc00, UTF16_FIRST_PAIRED = 0x10000 };
 
 /* Decodes one character and moves past it. A bad sequence gives -1 and moves one byte on. */

@@ -19,8 +19,8 @@ struct command {
 	bool connects; /* it takes the options of targets too */
 	/* Returns an enum exit_status. With any but 0, a message that it leaves in `err` is printed. */
 	int (*run)(const struct arguments *args, struct error *err);
-	/* In place of run(), if sharebench-mpi can spread its clients. With no team, they run on this host.
-	 */
+	/* In place of run(), if sharebench-mpi can spread its clients. With no team, they run on
+	 * this host. */
 	int (*run_on_hosts)(const struct arguments *args, struct team *team, struct error *err);
 };
 

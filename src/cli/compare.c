@@ -52,8 +52,7 @@ static bool check_each_compared(const struct comparison *comparison, struct erro
 			return check_no_failure(comparison, err) &&
 			       error_usage(err,
 					   "%s and %s have no cell in common; run the same workload with the "
-					   "same "
-					   "clients and sweeps, and the targets in the same order",
+					   "same clients and sweeps, and the targets in the same order",
 					   comparison->names[0], comparison->names[result]);
 	}
 	return true;

@@ -9,7 +9,6 @@
 #include "import/summary.h"
 
 #include <arpa/inet.h>
-#include <stdlib.h>
 #include <sys/socket.h>
 
 struct import_config {

@@ -2,6 +2,7 @@
 /* The entry of sharebench-mpi. Every rank starts here, and only rank 0's command line counts. */
 #include "cli/commands.h"
 #include "remote/mpi/relay.h"
+#include "remote/mpi/team.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -47,8 +47,7 @@ static const struct {
 } obstacles[] = {
 	{ OMIT_ENCRYPTED, "encrypted",
 	  "capture again with encryption off: for SMB on the share, the server and the client (signing may "
-	  "stay "
-	  "on), and for NFS with sec=sys, krb5 or krb5i in place of krb5p" },
+	  "stay on), and for NFS with sec=sys, krb5 or krb5i in place of krb5p" },
 	{ OMIT_SMB1, "SMB1", "make the client use SMB 2 or 3 (mount with vers=3.0, say), and capture again" },
 	{ OMIT_COMPRESSED, "compressed SMB", "turn SMB compression off on the client, and capture again" },
 	{ OMIT_NFS2, "NFSv2", "mount with vers=3 or later, and capture again" },

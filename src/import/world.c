@@ -3,7 +3,6 @@
 #include "import/world.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 bool world_settle_type(struct node *node, enum file_type type)
 {

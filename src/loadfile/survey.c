@@ -109,8 +109,8 @@ static void count_steps(struct program *program)
 	free(s.files);
 }
 
-/* The length of the last directory above a path, down to the client's own, that the load does not make; or 0.
- */
+/* The length of the last directory above a path, down to the client's own, that the load does not make;
+ * or 0. */
 static size_t last_unmade(const char *path, const struct map *made)
 {
 	size_t length = path_home_length(path);

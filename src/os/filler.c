@@ -94,8 +94,8 @@ static bool send_from_file(const struct filler *filler, struct link *link, size_
 	return true;
 }
 
-/* The block never changes, so completions matter only for what they say, and for the memory that they hold.
- */
+/* The block never changes, so completions matter only for what they say, and for the memory that
+ * they hold. */
 static void read_completions(const struct link *link, struct sending *sending)
 {
 	for (;;) {

@@ -5,7 +5,6 @@
 #include "os/clock.h"
 #include "os/context.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>

@@ -43,13 +43,11 @@ void probe_host(const char *root, json_t *conditions, json_t *unmeasured)
 	native_host(&facts);
 	if (tree_is_live(&tree))
 		posix_host(&facts);
-	facts_missing(
-		&facts,
-		"host.name host.virtualization kernel.name kernel.release cpu.architecture cpu.model "
-		"cpu.count "
-		"cpu.governor cpu.quota_cores memory.total_bytes memory.available_bytes tcp.send_buffer "
-		"tcp.receive_buffer tcp.congestion other_load.average",
-		NOT_REPORTED);
+	facts_missing(&facts,
+		      "host.name host.virtualization kernel.name kernel.release cpu.architecture cpu.model "
+		      "cpu.count cpu.governor cpu.quota_cores memory.total_bytes memory.available_bytes "
+		      "tcp.send_buffer tcp.receive_buffer tcp.congestion other_load.average",
+		      NOT_REPORTED);
 	tree_close(&tree);
 }
 

@@ -4,7 +4,6 @@
 #include "report/sections.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* A, B ... Z, then numbers. */
 struct figure show_letter(size_t result)

@@ -3,7 +3,6 @@
 #include "base/op.h"
 #include "report/sections.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 

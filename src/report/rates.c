@@ -239,10 +239,9 @@ static void print_heading(const struct sheet *sheet)
 
 static void explain_cpu(const struct view *view)
 {
-	page_text(view->page,
-		  "own, worker: all of sharebench, and its busiest process, in %% of one core. machine: the "
-		  "mean "
-		  "of all its cores, which stays low when one process fills one of many. fair: 1 is even.");
+	page_text(view->page, "own, worker: all of sharebench, and its busiest process, in %% of one core. "
+			      "machine: the mean of all its cores, which stays low when one process fills "
+			      "one of many. fair: 1 is even.");
 }
 
 void section_rates(const struct view *view)

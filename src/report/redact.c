@@ -127,8 +127,8 @@ static json_t *walk(struct redactor *redactor, const char *key, json_t *value, b
 	return json_incref(value);
 }
 
-/* What a --sweep variable stands for: a part of a target, or what its own name says. NAME_KINDS if neither.
- */
+/* What a --sweep variable stands for: a part of a target, or what its own name says. NAME_KINDS
+ * if neither. */
 static enum name_kind kind_of_variable(const json_t *result, const char *name)
 {
 	static const char *const words[][5] = { [NAME_HOST] = { "host", "server", "nas", "domain" },

@@ -63,8 +63,8 @@ void holm_reject(const double *chances, size_t count, bool *rejected)
 
 	for (size_t i = 0; i < count; i++)
 		rejected[i] = false;
-	/* Each rejection eases the bar for the rest, so going round until nothing changes needs no sorting.
-	 */
+	/* Each rejection eases the bar for the rest, so going round until nothing changes needs
+	 * no sorting. */
 	do {
 		before = left;
 		for (size_t i = 0; i < count; i++) {

@@ -87,8 +87,8 @@ static void add_target(struct diagnosis *d, enum layer layer, const char *url, c
 					"conditions", "unmeasured"));
 }
 
-/* The sizes and times that were fitted are among the options only, so that a layer's trials form one curve.
- */
+/* The sizes and times that were fitted are among the options only, so that a layer's trials form
+ * one curve. */
 static json_t *identity_of(const struct diagnosis *d, enum layer layer, const json_t *settings)
 {
 	struct error known;

@@ -8,7 +8,6 @@
 #include "result/result.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 const struct option_def study_options[] = {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Transfers in the order in which they were added, linked through io->next. Zeroed memory is an empty queue.
- */
+/* Transfers in the order in which they were added, linked through io->next. Zeroed memory is an
+ * empty queue. */
 #pragma once
 
 #include "target/target.h"

@@ -3,7 +3,6 @@
  * can end it, and no message quotes the text as it was typed. */
 #include "target/url.h"
 
-#include "base/text.h"
 #include "option/option.h"
 
 #include <ctype.h>

@@ -15,8 +15,7 @@ static void warn_of_own_work(const json_t *phase, json_t *warnings)
 	    json_get_number(cpu, "generator_user_seconds") >= json_get_number(cpu, "generator_seconds") / 2)
 		json_add_once(warnings,
 			      "%s: the generator is the limit: a worker used %.0f%% of a core, mostly in "
-			      "sharebench "
-			      "itself; add clients or use larger calls before blaming the storage",
+			      "sharebench itself; add clients or use larger calls before blaming the storage",
 			      json_get_text(phase, "name"), 100 * busiest);
 }
 

@@ -21,6 +21,6 @@ struct payload;
 struct payload *payload_new(const struct payload_config *config, uint64_t seed);
 void payload_free(struct payload *payload);
 
-/* Fills `to` with the bytes that the stream `key` has at `offset`. Streams of different keys share nothing.
- */
+/* Fills `to` with the bytes that the stream `key` has at `offset`. Streams of different keys
+ * share nothing. */
 void payload_fill(const struct payload *payload, uint64_t key, uint64_t offset, void *to, size_t size);

@@ -35,8 +35,8 @@ json_t *bonnie_settings(const struct bonnie_run *run, uint64_t size, uint64_t bl
 	buffer_free(&phases);
 	compat_set_count(settings, "size", size);
 	compat_set_count(settings, "block-size", block_size);
-	/* The old tools evict nothing: they read from memory if the files fit there, and else from storage.
-	 */
+	/* The old tools evict nothing: they read from memory if the files fit there, and else
+	 * from storage. */
 	settings_set(settings, "cache", size < bonnie_memory_bytes() / run->clients ? "warm" : "cold");
 	return settings;
 }

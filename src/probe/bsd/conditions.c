@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The conditions on FreeBSD and macOS. Each name is asked on both; the one that a system lacks sets nothing.
- */
+/* The conditions on FreeBSD and macOS. Each name is asked on both; the one that a system lacks
+ * sets nothing. */
 #include "probe/bsd/bsd.h"
 
 #include <sys/param.h>

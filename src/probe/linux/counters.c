@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The running totals that Linux keeps for processors, the network, disks and tasks. */
+#include "base/unicode.h"
 #include "probe/linux/linux.h"
-
-#include "base/text.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -164,8 +163,8 @@ void native_state(struct tree *tree, json_t *host)
 	fact_number(&facts, "allowed_cores", allowed_cpus(tree, &list));
 }
 
-/* False if the task is gone. In a "stat" file the name is in brackets, and may hold anything, brackets too.
- */
+/* False if the task is gone. In a "stat" file the name is in brackets, and may hold anything,
+ * brackets too. */
 static bool parse_task(struct tree *tree, const char *stat, struct task *task)
 {
 	enum { USER = 11, SYSTEM, BIRTH = 19 };

@@ -3,7 +3,6 @@
 #include "probe/linux/linux.h"
 
 #include <fcntl.h>
-#include <math.h>
 #include <string.h>
 #include <unistd.h>
 

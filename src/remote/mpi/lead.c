@@ -6,7 +6,6 @@
 #include "remote/load_copy.h"
 #include "remote/mpi/team.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

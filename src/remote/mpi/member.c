@@ -214,8 +214,8 @@ static struct trial *trial_of(struct member *member, const json_t *order, struct
 	return trial;
 }
 
-/* A host that does not see the lead's work area has another file system under that name, or another target.
- */
+/* A host that does not see the lead's work area has another file system under that name, or
+ * another target. */
 static bool enter_area(struct member *member, struct trial *trial, const json_t *order, struct error *err)
 {
 	const char *area = json_get_text(order, "area");

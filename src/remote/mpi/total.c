@@ -81,8 +81,7 @@ static void warn_of_rows(const struct team *team, const json_t *phase, json_t *w
 		if (apart > apart_share * seconds)
 			json_add_once(warnings,
 				      "%s: some hosts may have started late by over %.0f%% of the window; "
-				      "measure for "
-				      "longer, or stop other work on them",
+				      "measure for longer, or stop other work on them",
 				      name, 100 * apart_share);
 	}
 }

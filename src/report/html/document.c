@@ -35,8 +35,8 @@ struct document document_begin(const struct html_request *request, const char *t
 {
 	struct document doc = { { request->out, PAGE_HTML }, request->charts, request->detail };
 
-	/* The policy is a second fence: whatever got into the page, it could neither run nor fetch anything.
-	 */
+	/* The policy is a second fence: whatever got into the page, it could neither run nor
+	 * fetch anything. */
 	document_markup(&doc, PAGE_START
 			"<meta charset=\"utf-8\">\n"
 			"<meta http-equiv=\"Content-Security-Policy\" "

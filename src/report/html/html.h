@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The report as one page that needs no script and no network, and its charts as SVG. docs/reports.md has it.
- */
+/* The report as one page that needs no script and no network, and its charts as SVG. docs/reports.md
+ * has it. */
 #pragma once
 
 #include "analyze/comparison.h"

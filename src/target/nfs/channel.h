@@ -29,8 +29,8 @@ struct channel {
 	uint8_t request[CHANNEL_REQUEST_MAX];
 };
 
-/* Starts with no connection. `call` gives the program, the version, the credential and the xid to go on from.
- */
+/* Starts with no connection. `call` gives the program, the version, the credential and the xid to go
+ * on from. */
 void channel_init(struct channel *channel, const struct rpc_call *call, uint64_t *round_trips);
 /* Accepts a channel that is zeroed or closed already. */
 void channel_close(struct channel *channel);

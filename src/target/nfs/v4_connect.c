@@ -54,8 +54,7 @@ static enum nfs_attempt choose_minor_version(struct nfs_session *s, struct error
 	if (lacks_version(code)) {
 		error_set(err,
 			  "of version 4 the server offers only NFS 4.0, which sharebench does not speak; "
-			  "turn on "
-			  "4.1 or 3 at the server, or mount the export and measure the directory");
+			  "turn on 4.1 or 3 at the server, or mount the export and measure the directory");
 		return NFS_ONLY_4_0;
 	}
 	if (code != NFS_OK) {

@@ -2,7 +2,7 @@
 /* The SMB options, and the offer that they make to a server. */
 #include "target/smb/config.h"
 
-#include "base/text.h"
+#include "base/unicode.h"
 
 #ifdef HAVE_GSSAPI
 enum { HAS_KERBEROS = true };

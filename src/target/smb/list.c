@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Lists a directory. Only "no more files" proves that a listing has ended, so the first request asks twice.
- */
+/* Lists a directory. Only "no more files" proves that a listing has ended, so the first request
+ * asks twice. */
 #include "target/smb/session.h"
 #include "wire/smb/utf16.h"
 

@@ -138,8 +138,8 @@ static bool deliver(struct smb_channel *channel, struct smb_pending *pending, co
 
 	struct smb_pending answered = retire(channel, pending, header);
 
-	/* An answer to a break may be refused, if the file was closed meanwhile: nobody waits for its reply.
-	 */
+	/* An answer to a break may be refused, if the file was closed meanwhile: nobody waits for
+	 * its reply. */
 	if (answered.io) {
 		smb_channel_end_piece(channel, &answered, header->status, done);
 	} else if (answered.command != SMB_OPLOCK_BREAK) {

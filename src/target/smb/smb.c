@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The smb:// target's calls. Each is one round trip: a call on a path opens, acts and closes in one compound.
- */
+/* The smb:// target's calls. Each is one round trip: a call on a path opens, acts and closes in
+ * one compound. */
 #include "base/random.h"
 
 #include "target/smb/session.h"

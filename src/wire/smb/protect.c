@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* SMB's cryptography over OpenSSL. Keying a context costs more than a small message does, so it is done once.
- */
+/* SMB's cryptography over OpenSSL. Keying a context costs more than a small message does, so it is
+ * done once. */
 #include "wire/smb/protect.h"
 
 #include <openssl/core_names.h>

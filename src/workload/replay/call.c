@@ -3,7 +3,6 @@
  * nothing, and allocates only under --verify and for a name longer than any before it. */
 #include "workload/replay/player.h"
 
-#include "base/units.h"
 #include "loadfile/formula.h"
 
 #include <string.h>
