@@ -146,6 +146,8 @@ static void print_phase(const struct view *view, const char *phase)
 	}
 }
 
+enum { BRIEF_BARS = 60 };
+
 void section_chart(const struct view *view)
 {
 	size_t measured = 0;
@@ -155,7 +157,11 @@ void section_chart(const struct view *view)
 		measured += cell->measure_count > 0;
 		swept |= cell > view->cells && cell->target == cell[-1].target;
 	}
-	if (measured > 1 && (swept || view->summary->rounds > 1 || view->phase_count == 1 || view->detail))
+	if (view->brief && view->phase_count > 1 && measured * view->phase_count > BRIEF_BARS)
+		page_text(view->page,
+			  "--detail adds each phase's ratios and curves, and --html FILE draws them.");
+	else if (measured > 1 &&
+		 (swept || view->summary->rounds > 1 || view->phase_count == 1 || view->detail))
 		for (size_t i = 0; i < view->phase_count; i++)
 			print_phase(view, view->phases[i]);
 }

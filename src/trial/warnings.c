@@ -84,6 +84,18 @@ static void warn_of_rate(const struct trial *trial, const json_t *phase, json_t 
 			      format_number(share).text);
 }
 
+/* A timed load that cannot be kept up with still gives a rate, which could pass for the recorded one. */
+static void warn_of_pace(const struct trial *trial, const json_t *phase, json_t *warnings)
+{
+	double late_s = json_get_number(json_object_get(phase, "lag"), "p90_us") / 1e6;
+
+	if (!(trial->config.rate > 0) && late_s > 0.1)
+		json_add_once(warnings,
+			      "%s: the load's pace was not held: a tenth of the calls were made %s s late or "
+			      "more; lower --clients or --speed to find what the target can carry",
+			      json_get_text(phase, "name"), format_number(late_s).text);
+}
+
 static void warn_of_starved_clients(const json_t *phase, json_t *warnings)
 {
 	const json_t *ops = json_object_get(phase, "client_ops");
@@ -121,5 +133,6 @@ void window_warn(const struct trial *trial, const json_t *phase, json_t *warning
 			      "the latencies",
 			      name, format_count(json_get_count(phase, "retries")).text);
 	warn_of_rate(trial, phase, warnings);
+	warn_of_pace(trial, phase, warnings);
 	warn_of_starved_clients(phase, warnings);
 }

@@ -221,6 +221,13 @@ def test_a_stall_shows_in_the_latency_from_the_due_time(load):
     assert phase["from_due"]["p99_us"] >= 470_000 > 100 * phase["operations"]["QUERY_FS_INFORMATION"]["p50_us"]
 
 
+def test_a_pace_that_is_not_held_gets_a_warning(load):
+    path = load("SLEEP 300000", *["0.01 FSSTAT3 0x0"] * 20)
+    for speed, warned in ((1, True), (0, False)):
+        trial, = measure("null:", "-w", path, "--passes", 1, "--speed", speed)["trials"]
+        assert any("pace was not held" in warning for warning in trial["warnings"]) == warned
+
+
 def test_a_timed_run_ends_during_a_long_wait(load):
     path = load("# setup-end", *(f"{(i + 1) / 50} FSSTAT3 0x0" for i in range(50)), "3600 FSSTAT3 0x0")
     phase = Place("null:").replay(path, "--time", "1.5", "--warmup", 0)

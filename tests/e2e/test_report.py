@@ -59,6 +59,15 @@ def test_a_grid_leaves_its_two_point_curves_to_detail(report):
     assert report(trials, "--detail").count("saturated at") == 4 + 6
 
 
+def test_a_large_study_with_phases_leaves_its_bars_to_detail(report):
+    def study(cells):
+        return [trial(phase(100, "write"), phase(200, "read"), clients=count + 1) for count in range(cells)]
+
+    assert "against the first row" in report(study(30))
+    assert "against the first row" not in report(study(31)) and "--detail adds" in report(study(31))
+    assert report(study(31), "--detail").count("against the first row") == 2
+
+
 def test_a_failed_trial_shows_its_cause_and_never_a_figure(report):
     trials = rounds(100) + [trial(phase(777), round=6, error="line 6: short read"),
                             trial(phase(777), clients=2, error="the server hung")]
