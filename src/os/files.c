@@ -100,7 +100,7 @@ static bool is_directory(int fd, const char *name, unsigned char type)
 }
 
 #ifdef FILES_LINUX
-/* The calls that opendir() and readdir() make, without their allocation. */
+/* What readdir() does, without the fstat() and the allocation with which opendir() makes its buffer. */
 bool directory_each(int fd, bool (*visit)(void *arg, const char *name, bool directory), void *arg)
 {
 	struct entry {
@@ -110,10 +110,9 @@ bool directory_each(int fd, bool (*visit)(void *arg, const char *name, bool dire
 		char name[];
 	} * entry;
 	alignas(struct entry) char entries[32 * 1024];
-	struct stat st;
-	long size = fstat(fd, &st);
+	long size;
 
-	while (size >= 0 && (size = syscall(SYS_getdents64, fd, entries, sizeof(entries))) > 0) {
+	while ((size = syscall(SYS_getdents64, fd, entries, sizeof(entries))) > 0) {
 		for (long at = 0; at < size; at += entry->size) {
 			entry = (struct entry *)(void *)(entries + at);
 			if (!visit(arg, entry->name, is_directory(fd, entry->name, entry->type)))

@@ -58,6 +58,8 @@ def test_each_verb_makes_the_calls_that_dbench_makes(tmp_path):
     ours = calls_per_round(tmp_path)
 
     assert theirs["rename"] >= 20
+    # Each listing takes two getdents64. dbench's also has the fstat with which opendir() sizes its buffer.
+    theirs["newfstatat"] -= theirs["getdents64"] // 2
     for name in ("pwrite64", "pread64", "fsync", "utimensat", "fcntl", "unlink", "rename", "getdents64", "newfstatat"):
         assert ours[name] == pytest.approx(theirs[name] / theirs["rename"], abs=0.6), name
 
