@@ -20,6 +20,11 @@ endif
 
 zstd = dependency('libzstd', required: get_option('zstd'))
 gssapi = dependency('krb5-gssapi', required: get_option('kerberos'))
+uring = dependency('liburing', version: '>=2.3',
+  required: get_option('io_uring').require(host_machine.system() == 'linux' and not get_option('portable')))
+if uring.found()
+  add_project_arguments('-DHAVE_LIBURING', language: 'c')
+endif
 if zstd.found()
   add_project_arguments('-DHAVE_ZSTD', language: 'c')
 endif
@@ -27,7 +32,7 @@ if gssapi.found()
   add_project_arguments('-DHAVE_GSSAPI', language: 'c')
 endif
 libraries = [dependency('jansson', version: '>=2.13'), dependency('libcrypto', version: '>=3.0'), dependency('zlib'),
-  dependency('inih'), cc.find_library('m', required: false), zstd, gssapi]
+  dependency('inih'), cc.find_library('m', required: false), zstd, gssapi, uring]
 
 # Each folder adds its own files to `sources`, and the names of its tests/unit/test_NAME.c and tests/fuzz/fuzz_NAME.c.
 sources = []

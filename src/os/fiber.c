@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The scheduler: a queue of fibers that can run, a heap of deadlines, and the poller. */
+/* The scheduler: a queue of fibers that can run, a heap of deadlines, the poller and the ring. */
 #include "os/fiber.h"
 
 #include "os/context.h"
@@ -10,6 +10,7 @@
 
 /* Only the pages in use take memory. Name lookups and Kerberos need most of this. */
 enum { STACK_SIZE = 512 * 1024, GUARD_SIZE = 64 * 1024 };
+enum { ROUND_SIZE = 256 }; /* the most sockets that one wait lists */
 
 struct fiber {
 	struct context context;
@@ -29,6 +30,9 @@ struct scheduler {
 	struct fiber **heap;
 	size_t heap_size, heap_capacity;
 	struct poller *poller;
+	struct ring *ring; /* made when it is first asked for, if it can be */
+	bool asked_for_ring;
+	size_t calls_in_ring;
 };
 
 static void heap_place(struct scheduler *s, struct fiber *fiber, size_t at)
@@ -75,9 +79,33 @@ static void make_runnable(struct scheduler *s, struct fiber *fiber)
 	s->last = fiber;
 }
 
+static void wait_in_poller(struct scheduler *s, uint64_t timeout_ns)
+{
+	struct watch *changed[ROUND_SIZE];
+	size_t count = poller_wait(s->poller, timeout_ns, changed, COUNT_OF(changed));
+
+	for (size_t i = 0; i < count; i++)
+		if (changed[i]->waiter && changed[i]->ready & changed[i]->wanted)
+			make_runnable(s, changed[i]->waiter);
+}
+
+static void wait_in_ring(struct scheduler *s, uint64_t timeout_ns)
+{
+	struct ring_call *ended[ROUND_SIZE];
+	size_t count = ring_wait(s->ring, timeout_ns, ended, COUNT_OF(ended));
+
+	for (size_t i = 0; i < count; i++) {
+		if (ended[i]) {
+			s->calls_in_ring--;
+			make_runnable(s, ended[i]->waiter);
+		} else {
+			wait_in_poller(s, 0);
+		}
+	}
+}
+
 static void poll_once(struct scheduler *s)
 {
-	struct watch *changed[256];
 	uint64_t timeout_ns = s->first ? 0 : CLOCK_NEVER;
 
 	if (s->heap_size && !s->first) {
@@ -85,10 +113,7 @@ static void poll_once(struct scheduler *s)
 
 		timeout_ns = max_u64(s->heap[1]->deadline_ns, now_ns) - now_ns;
 	}
-	for (size_t i = 0, count = poller_wait(s->poller, timeout_ns, changed, COUNT_OF(changed)); i < count;
-	     i++)
-		if (changed[i]->waiter && changed[i]->ready & changed[i]->wanted)
-			make_runnable(s, changed[i]->waiter);
+	(s->calls_in_ring ? wait_in_ring : wait_in_poller)(s, timeout_ns);
 	for (uint64_t now_ns = s->heap_size ? clock_now_ns() : 0;
 	     s->heap_size && s->heap[1]->deadline_ns <= now_ns;)
 		make_runnable(s, s->heap[1]);
@@ -186,6 +211,7 @@ void scheduler_free(struct scheduler *s)
 		munmap(fiber->stack, GUARD_SIZE + STACK_SIZE);
 		free(fiber);
 	}
+	ring_free(s->ring);
 	poller_free(s->poller);
 	free(s->heap);
 	free(s);
@@ -267,4 +293,22 @@ bool scheduler_wait(struct scheduler *s, struct watch *watch, unsigned events, u
 	s->current->watch = watch;
 	suspend(s, deadline_ns);
 	return watch->ready & watch->wanted;
+}
+
+bool scheduler_can_batch(struct scheduler *s)
+{
+	if (!s->asked_for_ring)
+		s->ring = ring_new(poller_descriptor(s->poller));
+	s->asked_for_ring = true;
+	return s->ring;
+}
+
+bool scheduler_batch(struct scheduler *s, struct ring_call *call)
+{
+	if (!scheduler_can_batch(s) || !ring_add(s->ring, call))
+		return false;
+	call->waiter = s->current;
+	s->calls_in_ring++;
+	suspend(s, CLOCK_NEVER);
+	return true;
 }

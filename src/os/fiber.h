@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "os/clock.h"
 #include "os/poller.h"
+#include "os/ring.h"
 
 struct scheduler;
 
@@ -35,3 +36,9 @@ void scheduler_wake_sleepers(struct scheduler *scheduler);
 void scheduler_unwatch(struct scheduler *scheduler, struct watch *watch);
 /* Waits for one of `events` on watch->fd. False if the deadline, which may be CLOCK_NEVER, comes first. */
 bool scheduler_wait(struct scheduler *scheduler, struct watch *watch, unsigned events, uint64_t deadline_ns);
+
+/* Whether this system can make the sends and receives of many fibers in one system call. */
+bool scheduler_can_batch(struct scheduler *scheduler);
+/* Makes the call along with those of the other fibers, once each has had its turn, and waits for its outcome.
+ * False if it was not made, and the caller must make it alone. */
+bool scheduler_batch(struct scheduler *scheduler, struct ring_call *call);

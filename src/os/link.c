@@ -67,14 +67,37 @@ static bool lost(ssize_t outcome, struct error *err)
 			    : error_errno(err, "the connection was lost");
 }
 
-/* One recv(). Anything less than `size` means that the socket is drained. */
-static ssize_t receive_now(struct link *link, void *to, size_t size, int flags)
+static bool is_alone(const struct link *link)
 {
-	ssize_t got = recv(link->watch.fd, to, size, flags);
+	return link->company ? *link->company == 1 : scheduler_alone(link->scheduler);
+}
 
+/* False if the call is still to be made. Otherwise *outcome and errno are those of the system call. */
+static bool batch(struct link *link, struct ring_call call, ssize_t *outcome)
+{
+	if (!link->batches || is_alone(link) || !scheduler_batch(link->scheduler, &call))
+		return false;
+	/* The poller would wake the worker for every message. Nor may its news be trusted any longer, for it
+	 * can be younger than this outcome; watching anew asks for the socket's present state. */
+	scheduler_unwatch(link->scheduler, &link->watch);
+	*outcome = call.outcome < 0 ? -1 : call.outcome;
+	errno = call.outcome < 0 ? -call.outcome : 0;
+	return true;
+}
+
+/* Anything less than `size` means that the socket is drained. */
+static ssize_t note_received(struct link *link, ssize_t got, size_t size)
+{
 	if (got < 0 ? errno != EINTR : (size_t)got < size)
 		link->watch.ready &= ~(unsigned)POLL_READABLE;
+	else
+		link->watch.ready |= POLL_READABLE;
 	return got;
+}
+
+static ssize_t receive_now(struct link *link, void *to, size_t size, int flags)
+{
+	return note_received(link, recv(link->watch.fd, to, size, flags), size);
 }
 
 static bool should_retry(const struct link *link)
@@ -82,21 +105,29 @@ static bool should_retry(const struct link *link)
 	return errno == EINTR || (errno == EAGAIN && !(link->watch.ready & POLL_ENDED));
 }
 
+static ssize_t wait_and_receive(struct link *link, void *to, size_t size, int flags)
+{
+	struct ring_call call = { .fd = link->watch.fd, .flags = flags, .to = to, .size = size };
+	ssize_t got;
+
+	if (!link->never_blocks && is_alone(link)) {
+		scheduler_unwatch(link->scheduler, &link->watch);
+		return receive_now(link, to, size, flags);
+	}
+	if (!(link->watch.ready & (POLL_READABLE | POLL_ENDED)) && batch(link, call, &got))
+		return note_received(link, got, size);
+	scheduler_wait(link->scheduler, &link->watch, POLL_READABLE, CLOCK_NEVER);
+	return receive_now(link, to, size, flags | MSG_DONTWAIT);
+}
+
 /* Waits for at least one byte. Returns how many came, or 0 with the error set. */
 static size_t receive(struct link *link, void *to, size_t size, int flags, struct error *err)
 {
 	ssize_t got;
 
-	do {
-		bool alone = !link->never_blocks &&
-			     (link->company ? *link->company == 1 : scheduler_alone(link->scheduler));
-
-		if (alone)
-			scheduler_unwatch(link->scheduler, &link->watch);
-		else
-			scheduler_wait(link->scheduler, &link->watch, POLL_READABLE, CLOCK_NEVER);
-		got = receive_now(link, to, size, alone ? flags : flags | MSG_DONTWAIT);
-	} while (got < 0 && should_retry(link));
+	do
+		got = wait_and_receive(link, to, size, flags);
+	while (got < 0 && should_retry(link));
 	if (got <= 0)
 		lost(got, err);
 	return got > 0 ? (size_t)got : 0;
@@ -148,10 +179,14 @@ bool link_wait_for_room(struct link *link, struct error *err)
 	return true;
 }
 
-static ssize_t send_now(const struct link *link, struct iovec *parts, size_t count, int flags)
+static ssize_t send_now(struct link *link, struct iovec *parts, size_t count, int flags)
 {
 	struct msghdr message = { .msg_iov = parts, .msg_iovlen = (uint16_t)min_u64(count, 1024) };
+	struct ring_call call = { .fd = link->watch.fd, .flags = flags, .message = &message };
+	ssize_t sent;
 
+	if (batch(link, call, &sent))
+		return sent;
 	if (count == 1)
 		return send(link->watch.fd, parts->iov_base, parts->iov_len, flags);
 	return sendmsg(link->watch.fd, &message, flags);

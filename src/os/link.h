@@ -15,6 +15,10 @@ struct link {
 	size_t start, end, capacity;
 	size_t read_ahead; /* how far past the bytes asked for one call may read; 8 KiB at first */
 	bool never_blocks;
+	/* Its sends and receives share system calls with those of the worker's other links, where the system
+	 * can do that. A send then waits for the turns of the other fibers, so these must be short. Not for
+	 * a link that sends with sendfile() or MSG_ZEROCOPY. */
+	bool batches;
 	const atomic_uint *company; /* see link_block_when_sole() */
 };
 

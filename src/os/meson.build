@@ -12,6 +12,7 @@ sources += files(
   'process.c',
   'prompt.c',
   'rendezvous.c',
+  'ring.c',
   'socket.c',
   'system.c',
   'user.c',

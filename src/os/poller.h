@@ -15,6 +15,8 @@ struct watch;
 
 struct poller *poller_new(struct error *err);
 void poller_free(struct poller *poller);
+/* Readable whenever poller_wait() has something to list; -1 if there is no such descriptor. */
+int poller_descriptor(const struct poller *poller);
 bool poller_add(struct poller *poller, struct watch *watch);
 void poller_remove(struct poller *poller, struct watch *watch);
 /* Waits at most `timeout_ns`, adds what happened to each watch's `ready`, and lists those watches. */

@@ -35,6 +35,11 @@ void poller_free(struct poller *poller)
 	free(poller);
 }
 
+int poller_descriptor(const struct poller *poller)
+{
+	return poller->fd;
+}
+
 bool poller_add(struct poller *poller, struct watch *watch)
 {
 	struct epoll_event event = { .events = EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLET, .data.ptr = watch };

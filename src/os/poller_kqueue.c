@@ -38,6 +38,11 @@ void poller_free(struct poller *poller)
 	free(poller);
 }
 
+int poller_descriptor(const struct poller *poller)
+{
+	return poller->fd;
+}
+
 static bool change(const struct poller *poller, struct watch *watch, unsigned short action)
 {
 	struct kevent changes[2];

@@ -28,6 +28,12 @@ void poller_free(struct poller *poller)
 	free(poller);
 }
 
+int poller_descriptor(const struct poller *poller)
+{
+	(void)poller;
+	return -1;
+}
+
 bool poller_add(struct poller *poller, struct watch *watch)
 {
 	if (poller->count == poller->capacity) {

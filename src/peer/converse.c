@@ -95,6 +95,7 @@ static bool answer(struct conversation *c)
 		if (tbench_get_greeting(request, GREETING_HELLO, &hello))
 			return welcome(c, &hello);
 	}
+	c->link.batches = c->sending.method == SEND_COPY;
 	tbench_put_head(head, (struct exchange){ exchange.reply, exchange.reply });
 	return is_allowed(c, exchange) && link_read(&c->link, NULL, exchange.request, &c->err) &&
 	       filler_send(c->filler, &c->link, &c->sending, head, exchange.reply, &c->err);

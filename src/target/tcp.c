@@ -156,6 +156,7 @@ static struct session *tcp_connect(const struct target *target, const struct ses
 	} else if (!greet(tcp)) {
 		*err = tcp->base.detail;
 	} else if (filler_prepare(config->filler, &tcp->link, &tcp->sending, err)) {
+		tcp->link.batches = tcp->sending.method == SEND_COPY;
 		return &tcp->base;
 	}
 	tcp_disconnect(&tcp->base);
@@ -167,6 +168,7 @@ static void tcp_describe(struct session *session, json_t *negotiated, json_t *wa
 	struct tcp_session *tcp = tcp_of(session);
 
 	socket_describe(tcp->link.watch.fd, negotiated);
+	json_set_flag(negotiated, "io_uring", tcp->link.batches && scheduler_can_batch(tcp->link.scheduler));
 	json_set_text(negotiated, "server", tcp->ours ? "sharebench" : "tbench_srv");
 	if (tcp->ours && tcp_status(tcp, !tcp->broken && !tcp->first && greet(tcp)) == STATUS_OK) {
 		json_set_count(negotiated, "server_send_buffer", tcp->welcome.send_buffer);

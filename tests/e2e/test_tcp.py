@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """tcp:// and serve, with each other and with the old tbench and tbench_srv."""
 
+import json
 import re
 import socket
 import struct
@@ -9,7 +10,7 @@ import threading
 
 import pytest
 
-from helpers import measure, need, sharebench, tool, wait_until
+from helpers import measure, missing, need, sharebench, tool, wait_until
 from loads import BRIEF, CASES, CLEAN, first_phase, write_load
 
 EVERY_VERB = [r'Mkdir "\clients"', r'Mkdir "\clients\client1"', r'NTCreateX "\clients\client1\a" 0x40 0x2 7',
@@ -98,6 +99,43 @@ def test_many_clients_share_few_workers_and_all_are_served(serve):
     phase = first_phase(measure(serve, "--clients", 300, "--workers", 2, "--passes", 2, "--workload", CLEAN))
 
     assert phase["client_ops"] == [20] * 300 and phase["cpu"]["workers"] == 2
+
+
+def tracing_sends(log, *more):
+    need("strace")
+    # -D keeps the program itself the child. LeakSanitizer cannot work under a tracer.
+    return ["env", "LSAN_OPTIONS=detect_leaks=0", "strace", "-D", "-f", "-o", log,
+            "-e", "trace=sendto,sendmsg,io_uring_setup,io_uring_enter", *more]
+
+
+@pytest.mark.parametrize("refused", [None, "io_uring_setup", "io_uring_enter"])
+def test_both_ends_batch_their_clients_calls_unless_io_uring_is_refused(refused, tmp_path, start_serve):
+    logs, refusal = [tmp_path / "server", tmp_path / "client"], ["-e", f"inject={refused}:error=EPERM"] * bool(refused)
+    peer = start_serve("--workers", 1, prefix=tracing_sends(logs[0], *refusal))
+    outcome = sharebench("run", peer.url, "--clients", 16, "--workers", 1, "--passes", 10, "--workload", CLEAN,
+                         "--json", "-", prefix=tracing_sends(logs[1], *refusal))
+    trial = json.loads(outcome.stdout)["trials"][0]
+    round_trips = 16 * 10 * 9
+
+    assert trial["valid"] and trial["phases"][0]["round_trips"] == round_trips
+    if not refused and not trial["negotiated"]["io_uring"]:
+        missing("io_uring, in the build and in the kernel")
+    assert trial["negotiated"]["io_uring"] == (not refused)
+    for log in logs:
+        def calls(name):
+            return len(re.findall(rf"^\d+ +{name}\(", log.read_text(errors="replace"), re.MULTILINE))
+
+        if refused:
+            wait_until(lambda: calls("send(to|msg)") >= round_trips)
+        else:
+            assert calls("io_uring_enter") > 0 and calls("send(to|msg)") < round_trips / 4
+
+
+def test_clients_that_fill_their_sockets_share_a_worker(start_serve):
+    result = measure(start_serve("--workers", 1).url, "-w", "stream", "--size", "4M", "--block-size", "256K",
+                     "--depth", 4, "--clients", 3, "--workers", 1, "--send-buffer", "64K", "--receive-buffer", "64K")
+
+    assert [phase["bytes_read"] + phase["bytes_written"] for phase in result["trials"][0]["phases"]] == [12 << 20] * 2
 
 
 def test_a_timed_run_skips_the_set_up(tmp_path, serve):

@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "os/link.h"
+#include "os/system.h"
 
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -61,7 +62,7 @@ static void send_then_receive(void *arg)
 		  link_read(&end->link, end->received, MESSAGE_SIZE, &err);
 }
 
-TEST(two_ends_that_both_send_first_do_not_deadlock)
+static void both_send_first(bool batches)
 {
 	struct error err;
 	struct scheduler *scheduler = scheduler_new(&err);
@@ -75,6 +76,7 @@ TEST(two_ends_that_both_send_first_do_not_deadlock)
 		for (size_t at = 0; at < MESSAGE_SIZE; at++)
 			ends[i].sent[at] = (uint8_t)random_next(&random);
 		link_init(&ends[i].link, scheduler, fds[i]);
+		ends[i].link.batches = batches;
 		assert_true(scheduler_spawn(scheduler, send_then_receive, &ends[i], &err));
 	}
 	scheduler_run(scheduler);
@@ -90,6 +92,64 @@ TEST(two_ends_that_both_send_first_do_not_deadlock)
 		free(ends[i].sent);
 		free(ends[i].received);
 	}
+	scheduler_free(scheduler);
+}
+
+TEST(two_ends_that_both_send_first_do_not_deadlock)
+{
+	both_send_first(false);
+	both_send_first(true);
+}
+
+enum { PAIRS = 200, VOLLEYS = 20 }; /* more calls at once than the ring's queue holds */
+
+struct volleyer {
+	struct link link;
+	uint32_t number;
+	bool serves;
+};
+
+/* Each end adds one to the number and sends it back, until the other end closes. */
+static void volley(void *arg)
+{
+	struct volleyer *v = arg;
+	struct error err;
+
+	if (v->serves)
+		scheduler_sleep_until(v->link.scheduler, clock_now_ns() + NS_PER_MS);
+	for (unsigned i = 0; !v->serves || i < VOLLEYS; i++) {
+		if (!v->serves && !link_read(&v->link, &v->number, sizeof(v->number), &err))
+			break;
+		v->number++;
+		if (!link_send(&v->link, &(struct iovec){ &v->number, sizeof(v->number) }, 1, &err) ||
+		    (v->serves && !link_read(&v->link, &v->number, sizeof(v->number), &err)))
+			break;
+	}
+	link_close(&v->link);
+}
+
+TEST(links_that_batch_share_a_worker_with_sleepers_and_links_that_do_not)
+{
+	struct error err;
+	struct scheduler *scheduler = scheduler_new(&err);
+	struct volleyer(*pairs)[2] = xcalloc(PAIRS, sizeof(*pairs));
+
+	system_raise_file_limit();
+	for (uint32_t pair = 0; pair < PAIRS; pair++) {
+		int fds[2];
+
+		assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, fds), 0);
+		for (size_t i = 0; i < 2; i++) {
+			pairs[pair][i] = (struct volleyer){ .number = 1000 * pair, .serves = i };
+			link_init(&pairs[pair][i].link, scheduler, fds[i]);
+			pairs[pair][i].link.batches = pair % 10 != i;
+			assert_true(scheduler_spawn(scheduler, volley, &pairs[pair][i], &err));
+		}
+	}
+	scheduler_run(scheduler);
+	for (uint32_t pair = 0; pair < PAIRS; pair++)
+		assert_int_equal(pairs[pair][1].number, 1000 * pair + 2 * VOLLEYS);
+	free(pairs);
 	scheduler_free(scheduler);
 }
 
@@ -125,6 +185,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(sleepers_wake_in_the_order_of_their_deadlines),
 		cmocka_unit_test(two_ends_that_both_send_first_do_not_deadlock),
+		cmocka_unit_test(links_that_batch_share_a_worker_with_sleepers_and_links_that_do_not),
 		cmocka_unit_test(a_fiber_is_not_alone_while_the_outside_waits),
 	};
 

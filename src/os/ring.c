@@ -1,0 +1,135 @@
+/* SPDX-License-Identifier: MIT */
+/* The ring, over liburing. The kernel does all its work inside ring_wait(), and starts no thread for it. */
+#include "os/ring.h"
+
+#ifdef HAVE_LIBURING
+
+#include "os/clock.h"
+
+#include <liburing.h>
+#include <poll.h>
+#include <stdlib.h>
+
+/* Neither is a limit: a full queue is handed over early, and the kernel keeps the outcomes that do not fit. */
+enum { QUEUED_CALLS = 256, ENDED_CALLS = 4096 };
+
+struct ring {
+	struct io_uring queues;
+	int poller_fd;
+	bool watches_poller;
+};
+
+struct ring *ring_new(int poller_fd)
+{
+	struct ring *ring = xcalloc(1, sizeof(*ring));
+	/* Kernels before 6.1 refuse these flags, and so stay with the poller. */
+	struct io_uring_params params = { .flags = IORING_SETUP_SINGLE_ISSUER | IORING_SETUP_DEFER_TASKRUN |
+						   IORING_SETUP_SUBMIT_ALL | IORING_SETUP_CQSIZE,
+					  .cq_entries = ENDED_CALLS };
+
+	ring->poller_fd = poller_fd;
+	if (io_uring_queue_init_params(QUEUED_CALLS, &ring->queues, &params) != 0) {
+		free(ring);
+		return NULL;
+	}
+	if (io_uring_get_events(&ring->queues) == 0) /* a sandbox may allow one call and refuse the other */
+		return ring;
+	ring_free(ring);
+	return NULL;
+}
+
+void ring_free(struct ring *ring)
+{
+	if (ring)
+		io_uring_queue_exit(&ring->queues);
+	free(ring);
+}
+
+/* One entry always stays free, for watching the poller. */
+static bool make_room(struct ring *ring)
+{
+	if (io_uring_sq_space_left(&ring->queues) < 2)
+		io_uring_submit(&ring->queues);
+	return io_uring_sq_space_left(&ring->queues) >= 2;
+}
+
+bool ring_add(struct ring *ring, struct ring_call *call)
+{
+	if (!make_room(ring))
+		return false;
+
+	struct io_uring_sqe *entry = io_uring_get_sqe(&ring->queues);
+	const struct msghdr *message = call->message;
+
+	if (!message) {
+		io_uring_prep_recv(entry, call->fd, call->to, min_u64(call->size, INT32_MAX), call->flags);
+		entry->ioprio = IORING_RECVSEND_POLL_FIRST; /* the caller found the socket drained */
+	} else if (message->msg_iovlen == 1) {
+		io_uring_prep_send(entry, call->fd, message->msg_iov->iov_base,
+				   min_u64(message->msg_iov->iov_len, INT32_MAX), call->flags);
+	} else {
+		io_uring_prep_sendmsg(entry, call->fd, message, (unsigned)call->flags);
+	}
+	io_uring_sqe_set_data(entry, call);
+	return true;
+}
+
+static void watch_poller(struct ring *ring)
+{
+	struct io_uring_sqe *entry = io_uring_get_sqe(&ring->queues);
+
+	io_uring_prep_poll_add(entry, ring->poller_fd, POLLIN);
+	io_uring_sqe_set_data(entry, NULL);
+	ring->watches_poller = true;
+}
+
+size_t ring_wait(struct ring *ring, uint64_t timeout_ns, struct ring_call **ended, size_t most)
+{
+	struct __kernel_timespec timeout = { (int64_t)(timeout_ns / NS_PER_S), (int64_t)(timeout_ns % NS_PER_S) };
+	struct io_uring_cqe *outcome;
+	size_t count = 0;
+
+	if (!ring->watches_poller)
+		watch_poller(ring);
+	if (!timeout_ns)
+		io_uring_submit_and_get_events(&ring->queues);
+	else if (timeout_ns == CLOCK_NEVER)
+		io_uring_submit_and_wait(&ring->queues, 1);
+	else
+		io_uring_submit_and_wait_timeout(&ring->queues, &outcome, 1, &timeout, NULL);
+	for (; count < most && io_uring_peek_cqe(&ring->queues, &outcome) == 0; count++) {
+		if ((ended[count] = io_uring_cqe_get_data(outcome)))
+			ended[count]->outcome = outcome->res;
+		else
+			ring->watches_poller = false;
+		io_uring_cqe_seen(&ring->queues, outcome);
+	}
+	return count;
+}
+
+#else
+
+struct ring *ring_new(int poller_fd)
+{
+	(void)poller_fd;
+	return NULL;
+}
+
+void ring_free(struct ring *ring)
+{
+	(void)ring;
+}
+
+bool ring_add(struct ring *ring, struct ring_call *call)
+{
+	(void)ring, (void)call;
+	return false;
+}
+
+size_t ring_wait(struct ring *ring, uint64_t timeout_ns, struct ring_call **ended, size_t most)
+{
+	(void)ring, (void)timeout_ns, (void)ended, (void)most;
+	return 0;
+}
+
+#endif
