@@ -8,11 +8,12 @@ times as fast as libpcap on some machines, so that goal is set for the warm cach
 
 import statistics
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from harness import ROOT, SHAREBENCH, Table, alternate, call, measure, phase, run, scratch, tmpfs
+from harness import ROOT, ROUNDS, SHAREBENCH, Table, alternate, call, measure, phase, run, scratch, tmpfs
 
 CASES = [(64, 10_000_000), (1518, 1_000_000)]
 METHODS = ["native", "mmap", "stdio"]
@@ -40,8 +41,15 @@ def writing(table: Table, directory: Path, peer: Path, size: int, packets: int) 
         path.unlink()
         return rate / 1e6
 
-    seconds, dd_seconds, libpcap_rates = alternate(ours, dd, libpcap)
-    table.ratio(f"write {size} B packets, tmpfs, against dd", "s", seconds, dd_seconds, at_most=1.3)
+    def primed(contender: Callable[[], float]) -> float:
+        """A virtual machine gives idle memory back to its host, and whoever touches it next takes twice as long."""
+        dd()
+        return contender()
+
+    # Each takes a second or less, so they can have more rounds.
+    seconds, dd_seconds, libpcap_rates = alternate(*(partial(primed, each) for each in (ours, dd, libpcap)),
+                                                   rounds=2 * ROUNDS)
+    table.ratio(f"write {size} B packets, tmpfs, against dd", "s", seconds, dd_seconds, at_most=1.1)
     table.ratio(f"write {size} B packets, tmpfs, against pcap_dump", "Mpackets/s", [packets / s / 1e6 for s in seconds],
                 libpcap_rates, at_least=1.5 if size == 64 else None)
 

@@ -8,7 +8,7 @@ import sys
 import time
 from functools import partial
 
-from harness import CLIENT_TXT, Namespace, Table, alternate, measure, namespace, phase, run, serve, tmpfs
+from harness import CLIENT_TXT, Namespace, Table, alternate, measure, namespace, phase, run, run_parts, serve, tmpfs
 
 SECONDS = 5  # the least with which the old tools warm up
 OPS_PER_MB = 458_344 / (1472.088767 + 1015.974170)
@@ -30,7 +30,7 @@ def on_tmpfs(table: Table) -> None:
         for clients in (2, 1):
             mine, dbench = alternate(partial(ours, directory, clients),
                                      partial(old, "dbench", clients, "-D", directory))
-            table.ratio(f"tmpfs, --clients {clients}, against dbench", "MB/s", mine, dbench, at_least=1.3)
+            table.ratio(f"tmpfs, --clients {clients}, against dbench", "MB/s", mine, dbench, at_least=1.5)
     table.ratio("null:, against dbench on tmpfs", "ops/s", [ours("null:", 1, figure="ops_per_second") for _ in dbench],
                 [rate * OPS_PER_MB for rate in dbench], at_least=60)
 
@@ -41,7 +41,7 @@ def on_loopback(table: Table) -> None:
             try:
                 time.sleep(0.5)
                 # tbench warms up for a fifth of its time, and scores higher while clients are still in their set-up.
-                for clients, goal, seconds in ((2, 1.25, SECONDS), (64, 1.5, 10)):
+                for clients, goal, seconds in ((2, 1.25, SECONDS), (64, 2, 10)):
                     mine, tbench = alternate(partial(ours, peer.url, clients, network),
                                              partial(old, "tbench", clients, "127.0.0.1", network=network,
                                                      seconds=seconds))
@@ -50,13 +50,5 @@ def on_loopback(table: Table) -> None:
                 server.terminate()
 
 
-def main() -> int:
-    table = Table("Replaying client.txt")
-    for part in (on_tmpfs, on_loopback):
-        if part.__name__ in sys.argv or len(sys.argv) == 1:
-            part(table)
-    return table.finish()
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_parts("Replaying client.txt", on_tmpfs, on_loopback))

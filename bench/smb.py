@@ -52,7 +52,7 @@ def smbtorture_cost_us(lab: Lab, seconds: int) -> float:
 def against_smbtorture(table: Table, lab: Lab, directory: Path) -> None:
     load = start_of_client_txt(directory, 100000)
     ours, peer = alternate(partial(whole_cost_us, lab, load), partial(smbtorture_cost_us, lab, 6), rounds=FEW_ROUNDS)
-    table.ratio("client.txt, against smbtorture bench.nbench", "CPU us per operation", ours, peer, at_most=0.4)
+    table.ratio("client.txt, against smbtorture bench.nbench", "CPU us per operation", ours, peer, at_most=0.25)
 
 
 def protected_against_plain(table: Table, lab: Lab) -> None:
