@@ -23,6 +23,8 @@ SAMPLES = 100
 SETTLED = SAMPLES // 10  # by then each buffer has been used, and each cache is full
 SLACK_KIB = 128  # a histogram's page is first touched when a latency falls into it, and the heap grows in steps
 SERIES_BYTES_PER_SECOND = 256  # the supervisor keeps five numbers for each second
+# glibc would keep the megabytes that compiling a load frees, and a leak could hide in them.
+NO_SPARE_HEAP = {"MALLOC_MMAP_THRESHOLD_": "16384", "MALLOC_TRIM_THRESHOLD_": "0", "MALLOC_TOP_PAD_": "0"}
 
 
 @dataclass
@@ -85,7 +87,7 @@ def main() -> int:
             command = [*(lab.prefix if lab else []), SHAREBENCH, "run", *arguments, "--clients", 2, "--time", seconds,
                        "--quiet", "--json", home / f"{number}.json"]
             runs[name] = enter(subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL,
-                                                env={**os.environ, **(lab.env if lab else {})}))
+                                                env={**os.environ, **NO_SPARE_HEAP, **(lab.env if lab else {})}))
             stack.callback(runs[name].terminate)
         leaders = {"serve": peer.process.pid, **{name: process.pid for name, process in runs.items()}}
         readings = watch(leaders, seconds)
