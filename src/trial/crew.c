@@ -114,6 +114,22 @@ static void give_up_on(struct crew *crew, size_t slot)
 	kill_all(crew);
 }
 
+/* In the set-up of a crowd, a call may wait long for its turn at a CPU or a lock. The target is alive as long
+ * as it answers somebody. */
+static bool is_crowd_moving(struct crew *crew, uint64_t now_ns)
+{
+	if (!gauge_get(&crew->meter->control->holding))
+		return false;
+
+	uint64_t ops = meter_sum(crew->meter, PERIOD_WARMUP).counts[COUNT_OPS];
+
+	if (ops != crew->setup_ops) {
+		crew->setup_ops = ops;
+		crew->moved_ns = now_ns;
+	}
+	return ops && now_ns - crew->moved_ns < crew->timeout_ns;
+}
+
 static void enforce_deadlines(struct crew *crew, uint64_t now_ns)
 {
 	const struct meter *meter = crew->meter;
@@ -137,7 +153,7 @@ static void enforce_deadlines(struct crew *crew, uint64_t now_ns)
 		if (crew->shifts[i].busy &&
 		    crew->shifts[i].seen_ns + max_u64(crew->timeout_ns, 5 * NS_PER_S) < now_ns)
 			late = i;
-	if (late != SIZE_MAX)
+	if (!is_crowd_moving(crew, now_ns) && late != SIZE_MAX)
 		give_up_on(crew, late);
 }
 

@@ -15,6 +15,7 @@ struct crew {
 	json_t *reply;	 /* the first worker's latest */
 	bool stuck;	 /* a worker had to be killed */
 	uint64_t looked_ns, failed_ns;
+	uint64_t setup_ops, moved_ns; /* of a crowd that is being held, and when that count last changed */
 
 	/* For the caller to set. */
 	uint64_t timeout_ns;

@@ -282,6 +282,16 @@ static void run_phase(struct run *run, size_t index)
 		measure_phase(run, index, &window);
 }
 
+/* The guard never speaks, so input from it is its end. */
+static void check_guard(struct trial *trial, struct process *guard)
+{
+	if (guard->pid && message_wait(guard->channel, 0))
+		json_add_once(json_member_array(trial->record, "warnings"),
+			      "the watch on the free space was lost or never began, so --min-free was not "
+			      "enforced; "
+			      "it needs one more connection than the clients do");
+}
+
 bool trial_measure(struct trial *trial, struct error *err)
 {
 	struct run run = { .trial = trial,
@@ -303,6 +313,8 @@ bool trial_measure(struct trial *trial, struct error *err)
 			run_phase(&run, i);
 		/* The figures are in: trouble in leaving does not make them wrong. */
 		ok = crew_check(&run.crew, err);
+		if (ok)
+			check_guard(trial, &guard);
 		run.progress.phase = NULL;
 		take_step(&run, STEP_FINISH, 0, STAGE_FINISHING);
 	}

@@ -220,3 +220,25 @@ def test_a_setup_that_takes_too_long_ends_with_its_children(tmp_path):
                          "--command-timeout", 1)
     assert_refused(outcome, "--command-timeout")
     wait_until(lambda: not is_alive(int((tmp_path / "child").read_text())))
+
+
+def test_a_late_call_in_a_crowds_set_up_is_borne_until_nobody_gets_on(tmp_path, target, start_sharebench):
+    steps = [r'QUERY_PATH_INFORMATION "\begun" 1004', "Sleep 100000"] * 40
+    load = write_load(tmp_path, r'Mkdir "\begun"', *steps, r'Mkdir "\done"', "# setup-end", steps[0])
+    run = start_sharebench("run", target, "-w", load, "--clients", 20, "--cpus", min(os.sched_getaffinity(0)),
+                           "--timeout", 2, "--keep")
+    wait_until(lambda: len(list(target.glob("*/*/begun"))) == 20)
+    os.kill(children(run.pid)[0], signal.SIGSTOP)
+
+    assert_refused(run.finish(60), "client 0", "timed out")
+    assert len(list(target.glob("*/*/done"))) >= 19
+
+
+def test_a_lost_watch_on_the_free_space_is_owned_up_to(tmp_path, target, start_sharebench):
+    load = write_load(tmp_path, r'Mkdir "\begun"', "Sleep 1500000", r'Mkdir "\done"')
+    run = start_sharebench("run", target, "-w", load, "--passes", 1, "--json", "-")
+    wait_until(lambda: list(target.glob("*/*/begun")))
+    os.kill(children(run.pid)[-1], signal.SIGKILL)
+
+    (trial,) = run.finish(30).json()["trials"]
+    assert trial["valid"] and any("--min-free was not enforced" in warning for warning in trial["warnings"])
