@@ -107,6 +107,11 @@ class Victim:
         workers = self.await_some(lambda: self.own_workers() + self.agents()[1:])
         return workers and [self.dice.choice(workers)]
 
+    def server(self) -> list[int]:
+        """All of it, or its newest process."""
+        pids = self.site.server_pids()
+        return self.dice.choice([pids, pids, pids[-1:]])
+
     def interrupt(self) -> bool:
         """To the supervisor or, as from a terminal, to its whole group. Impatient users press twice."""
         number = self.dice.choice([signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
@@ -150,8 +155,8 @@ FAULTS: dict[str, tuple[str, Callable[[Victim], bool]]] = {
     "supervisor killed": ("", lambda v: v.send([v.process.pid], signal.SIGKILL)),
     "supervisor frozen": ("", lambda v: v.hold([v.process.pid], v.dice.uniform(0.5, TIMEOUT_S + 1))),
     "signal": ("", Victim.interrupt),
-    "server killed": ("server", lambda v: send(v.site.server_pids(), signal.SIGKILL)),
-    "server frozen": ("server", lambda v: v.freeze(v.site.server_pids())),
+    "server killed": ("server", lambda v: send(v.server(), signal.SIGKILL)),
+    "server frozen": ("server", lambda v: v.freeze(v.server())),
     "link cut": ("server", Victim.cut_link),
     "target's disk full": ("disk", lambda v: v.fill(v.site.data)),
     "result's disk full": ("", lambda v: v.fill(v.results)),

@@ -74,6 +74,8 @@ OPTIONS = {
     "size": (["null:", "-w", "stream", "--size", "2000000T"], "the most is"),
     "packet": (["null:", "-w", "capture", "--packet-size", "262145"], "256 KiB"),
     "memory": (["null:", "-w", "bonnie", "--size", "1G", "--block-size", "1G", "--clients", "1M"], "of memory"),
+    "memory in flight": ([".", "-w", "stream", "--size", "1T", "--block-size", "1G", "--depth", "1024", "-c", "99"],
+                         "of memory"),
     "time": (["null:", "--time", "400000h"], "the most is"),
     "rate": (["null:", "--rate", "0.000000000001"], "0.001"),
 }

@@ -263,6 +263,7 @@ static bool stream_plan(struct plan *plan, const struct workload_request *reques
 		plan->lanes = (uint32_t)min_u64(config->script.depth, stream->block_count);
 	}
 	plan->bytes_per_client = stream->size;
+	plan->buffer_bytes = stream->block_size;
 	json_set_count(plan->facts, "size", stream->size);
 	json_set_count(plan->facts, "block_size", stream->block_size);
 	json_set_count(plan->facts, "depth", (uint64_t)plan->depth * plan->lanes);
