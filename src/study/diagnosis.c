@@ -256,8 +256,10 @@ static bool open_site(struct diagnosis *d, enum layer layer, const char *url, co
 /* It listens on the share's own address, so that both take the same path. */
 static bool reach_peer(struct diagnosis *d, bool by_ssh, struct error *err)
 {
-	const json_t *negotiated = json_object_get(d->sites[LAYER_SHARE].keeper->record, "negotiated");
-	struct peer_request request = { json_get_text(negotiated, "server_address"),
+	const struct trial *share = d->sites[LAYER_SHARE].keeper;
+	const json_t *negotiated = json_object_get(share->record, "negotiated");
+	const char *address = json_get_text(negotiated, "server_address");
+	struct peer_request request = { *address ? address : share->target->url.host,
 					d->study->team ? "" : json_get_text(negotiated, "local_address"),
 					by_ssh, d->token.password, (uint16_t)d->config->peer_port };
 	json_t *settings = json_copy(d->cell->settings);
@@ -322,7 +324,7 @@ static bool open_layers(struct diagnosis *d)
 		halt(d, &cause);
 		return false;
 	}
-	d->usable[LAYER_ECHO] = true;
+	d->usable[LAYER_ECHO] = d->sites[LAYER_SHARE].keeper->target->ops->echo != NULL;
 	if (server)
 		open_storage(d);
 	if (server && !d->halted && !d->target_ids[LAYER_NETWORK])

@@ -115,7 +115,8 @@ struct target_ops {
 				   struct error *err);
 	/* Leaves politely unless the session is broken, and frees it. Files may still be open. */
 	void (*disconnect)(struct session *session);
-	/* Optional. Records what was negotiated, and adds sentences that the user should see. */
+	/* Optional. Records what was negotiated, and adds sentences that the user should see. The probes and
+	 * a diagnosis follow the route of "server_address" and "local_address". */
 	void (*describe)(struct session *session, json_t *negotiated, json_t *warnings);
 	/* Optional. A diagnosis runs the workload on the directory behind a share too. This chooses the
 	 * directory target's `settings` that make it do what this kind of server does; `server` holds that
@@ -154,6 +155,7 @@ struct target_ops {
 	/* Exclusive, and refused at once if it is held. */
 	enum status (*lock)(struct session *session, struct file *file, uint64_t offset, uint64_t length);
 	enum status (*unlock)(struct session *session, struct file *file, uint64_t offset, uint64_t length);
+	/* The protocol's empty call, from which a diagnosis takes the round trip. */
 	enum status (*echo)(struct session *session);
 	/* With TARGET_KERNEL. The descriptor is borrowed. */
 	int (*descriptor)(const struct file *file);
