@@ -244,6 +244,15 @@ static void explain_cpu(const struct view *view)
 			      "one of many. fair: 1 is even.");
 }
 
+static bool has_peers(const struct view *view)
+{
+	for (const struct cell *cell = view->cells; cell < view->end; cell++)
+		for (size_t i = 0; i < cell->measure_count; i++)
+			if (cell->measures[i].peer)
+				return true;
+	return false;
+}
+
 void section_rates(const struct view *view)
 {
 	const struct summary *summary = view->summary;
@@ -261,8 +270,7 @@ void section_rates(const struct view *view)
 	}
 	explain_cpu(view);
 	/* With one setting, the chart has these ratios. */
-	if (view->cells->target == 0 && view->end[-1].target != 0 && summary->rounds > 1 &&
-	    sheet.row_count > 1) {
+	if (has_peers(view) && summary->rounds > 1 && sheet.row_count > 1) {
 		page_heading(view->page, "Against %s, with the same setting", summary->targets[0].name);
 		print_sheet(&sheet, (const struct figures *[]){ &against_peer, NULL });
 	}

@@ -41,6 +41,14 @@ def test_targets_stand_side_by_side_with_mbit_for_the_network_only(report):
     assert "saturation not reached by 2 clients (one round: unconfirmed)" in text
 
 
+def test_targets_are_set_against_the_first_only_where_it_has_their_setting(report):
+    def swept(target):
+        return [each for sign in ("on", "off") for each in rounds(50, target=target, params={"sign": sign})]
+
+    assert "with the same setting" in report(rounds(100) + swept(1), urls=["/srv/data", "smb://nas/share"])
+    assert "with the same setting" not in report(swept(0) + rounds(100, target=1), urls=["smb://nas/share", "/data"])
+
+
 def test_a_sweep_gets_bars_intervals_and_its_saturation_point(report):
     trials = [each for clients in (1, 2, 3, 4, 6) for each in rounds(100 * min(clients, 3), clients=clients)]
     text = report(trials)
