@@ -222,11 +222,11 @@ static bool remove_area(struct trial *trial, json_t *warnings, struct error *err
 		ok = chore_run(&chore, err);
 	trial->stuck = chore.stuck;
 	if (json_get_count(chore.reply, "lost"))
-		json_add_once(
-			warnings,
-			"%s of space did not come back after the test files were removed; "
-			"unless something else wrote that much, look in the recycle bin and the snapshots",
-			format_size(json_get_count(chore.reply, "lost")).text);
+		json_add_once(warnings,
+			      "%s of space did not come back after the test files were removed; "
+			      "btrfs and ZFS give it back a little later; if it stays away, and nothing else "
+			      "wrote that much, look in the recycle bin and the snapshots",
+			      format_size(json_get_count(chore.reply, "lost")).text);
 	json_decref(chore.reply);
 	return ok;
 }
