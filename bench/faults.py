@@ -234,6 +234,7 @@ def break_and_check(plan: Plan, victim: Victim, neighbours: promises.Neighbours,
     await_moment(plan, victim, neighbours)
     earlier = promises.read_result(path)
     struck = process.poll() is None and plan.strike(victim)
+    in_time = len((promises.read_result(path) or {"trials": []})["trials"]) < 2
     try:
         status = process.wait(HANG_S)
     except subprocess.TimeoutExpired as expired:
@@ -248,6 +249,7 @@ def break_and_check(plan: Plan, victim: Victim, neighbours: promises.Neighbours,
     promises.check_figures(result, plan.expected, victim.pause_s)
     promises.require(not result or run(SHAREBENCH, "report", path, check=False).returncode == 0, "report refuses it")
     promises.require(struck or status == 0, "it failed with no fault")
+    promises.require(plan.fault != "signal" or not in_time or status != 0, "the signal was ignored")
     neighbours.check_whole()
     if status >= 0:
         neighbours.check_named(output)
@@ -283,6 +285,9 @@ def one_fault(seed: int) -> str:
 
 def main() -> int:
     count, first = (int(word) for word in [*sys.argv[1:], *["560", "0"][len(sys.argv) - 1:]])
+    # Under nohup or in the background these are ignored, and the runs would inherit that.
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     seeds = range(first, first + count)
     with ProcessPoolExecutor(int(os.environ.get("BENCH_JOBS", 8))) as pool:
         outcomes = list(zip(map(Plan, seeds), pool.map(one_fault, seeds)))
