@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 
 enum { MOST_CONTAINERS = 25000000 }; /* each takes far more memory than text */
+/* No study has more of these, and a report's time grows with their square. */
+enum { MOST_TARGETS = 10000, MOST_PHASES = 100, MOST_PARAMS = 2000 };
 
 json_t *result_timestamp(void)
 {
@@ -56,6 +58,10 @@ static bool check_trial(const json_t *trial, size_t target_count, struct error *
 		return error_usage(
 			err,
 			"\"workload\", \"params\", \"valid\" or \"phases\" is missing or of the wrong type");
+	if (json_array_size(phases) > MOST_PHASES ||
+	    json_object_size(json_object_get(trial, "params")) > MOST_PARAMS)
+		return error_usage(err,
+				   "it has more than 100 phases or 2,000 parameters; copy the file again");
 	for (size_t i = 0; i < json_array_size(phases); i++) {
 		const json_t *phase = json_array_get(phases, i);
 
@@ -80,6 +86,8 @@ static bool check(const json_t *result, struct error *err)
 		return error_usage(
 			err,
 			"this is not a sharebench result; make one with: sharebench run TARGET --json FILE");
+	if (json_array_size(targets) > MOST_TARGETS)
+		return error_usage(err, "it has more than 10,000 targets; split the study");
 	for (size_t i = 0; i < json_array_size(trials); i++)
 		if (!check_trial(json_array_get(trials, i), json_array_size(targets), err))
 			return error_wrap(err, "the result is damaged: trial %zu", i);

@@ -2,6 +2,7 @@
 """Input past each limit of docs/limits.md is refused, with the limit and the next step."""
 
 import itertools
+import json
 import os
 import socket
 import struct
@@ -13,6 +14,7 @@ import pytest
 from helpers import measure, sharebench
 from import_traffic import Connection, Smb, pcap_header, write_pcap
 from loads import CLEAN
+from made_results import phase, trial
 
 SECTION = struct.pack("<IIIHHqI", 0x0A0D0D0A, 28, 0x1A2B3C4D, 1, 0, -1, 28)
 INTERFACE = struct.pack("<IIHHII", 1, 20, 1, 0, 0, 20)
@@ -27,6 +29,10 @@ def endless(piece, head=b""):
 
 def once(data):
     return lambda: [data]
+
+
+def result(targets, trials):
+    return once(json.dumps({"format": 1, "targets": targets, "trials": trials}).encode())
 
 
 def numbers(count):
@@ -54,6 +60,9 @@ FILES = {
     "result: blanks": (["report"], endless(b" "), "not a sharebench result"),
     "result: depth": (["report"], once(b'{"a":' * 100_000), "depth"),
     "result: objects": (["report"], endless(b"{},", b'{"trials":['), "25,000,000"),
+    "result: targets": (["report"], result([{}] * 10_001, []), "10,000 targets"),
+    "result: phases": (["report"], result([{}], [trial(*[phase(1)] * 101)]), "100 phases"),
+    "result: parameters": (["report"], result([{}], [trial(params=dict.fromkeys(range(2000)))]), "2,000 parameters"),
     "capture: zeros": (IMPORT, endless(b"\0"), "neither a pcapng nor a pcap"),
     "capture: zeros for packets": (IMPORT, endless(b"\0", pcap_header()), "length of 0"),
     "capture: packet": (IMPORT, endless(b"\x11", pcap_header()), "256 MiB"),
