@@ -33,6 +33,8 @@ struct scheduler {
 	struct ring *ring; /* made when it is first asked for, if it can be */
 	bool asked_for_ring;
 	size_t calls_in_ring;
+	size_t runnable; /* fibers from `first` to `last` */
+	double crowd;	 /* a moving average of the fibers in a round */
 };
 
 static void heap_place(struct scheduler *s, struct fiber *fiber, size_t at)
@@ -77,6 +79,7 @@ static void make_runnable(struct scheduler *s, struct fiber *fiber)
 	fiber->next = NULL;
 	*(s->first ? &s->last->next : &s->first) = fiber;
 	s->last = fiber;
+	s->runnable++;
 }
 
 static void wait_in_poller(struct scheduler *s, uint64_t timeout_ns)
@@ -125,6 +128,9 @@ static bool run_round(struct scheduler *s)
 	struct fiber *fiber = s->first, *next;
 	bool outside_is_due = false;
 
+	if (s->runnable)
+		s->crowd += ((double)s->runnable - s->crowd) / 16;
+	s->runnable = 0;
 	for (s->first = NULL; fiber; fiber = next) {
 		next = fiber->next;
 		if (fiber == &s->outside) {
@@ -305,7 +311,8 @@ bool scheduler_can_batch(struct scheduler *s)
 
 bool scheduler_batch(struct scheduler *s, struct ring_call *call)
 {
-	if (!scheduler_can_batch(s) || !ring_add(s->ring, call))
+	/* A call with no other to go with takes longer through the ring, which would pass for latency. */
+	if (s->crowd < 1.5 || !scheduler_can_batch(s) || !ring_add(s->ring, call))
 		return false;
 	call->waiter = s->current;
 	s->calls_in_ring++;

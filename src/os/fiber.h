@@ -40,5 +40,5 @@ bool scheduler_wait(struct scheduler *scheduler, struct watch *watch, unsigned e
 /* Whether this system can make the sends and receives of many fibers in one system call. */
 bool scheduler_can_batch(struct scheduler *scheduler);
 /* Makes the call along with those of the other fibers, once each has had its turn, and waits for its outcome.
- * False if it was not made, and the caller must make it alone. */
+ * False if the caller must make it alone, as when the worker has little to do. */
 bool scheduler_batch(struct scheduler *scheduler, struct ring_call *call);

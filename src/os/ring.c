@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The ring, over liburing. The kernel does all its work inside ring_wait(), and starts no thread for it. */
+/* The ring, over liburing. The kernel makes the calls in the worker's own time, and starts no thread. */
 #include "os/ring.h"
 
 #ifdef HAVE_LIBURING
@@ -10,7 +10,7 @@
 #include <poll.h>
 #include <stdlib.h>
 
-/* Neither is a limit: a full queue is handed over early, and the kernel keeps the outcomes that do not fit. */
+/* Neither is a limit: a full queue is handed over early, and the kernel keeps outcomes that do not fit. */
 enum { QUEUED_CALLS = 256, ENDED_CALLS = 4096 };
 
 struct ring {
@@ -22,8 +22,9 @@ struct ring {
 struct ring *ring_new(int poller_fd)
 {
 	struct ring *ring = xcalloc(1, sizeof(*ring));
-	/* Kernels before 6.1 refuse these flags, and so stay with the poller. */
-	struct io_uring_params params = { .flags = IORING_SETUP_SINGLE_ISSUER | IORING_SETUP_DEFER_TASKRUN |
+	/* Kernels before 6.0 refuse these flags, and so stay with the poller. DEFER_TASKRUN is no faster, and
+	 * under it a call that can go on does not end a ppoll(). */
+	struct io_uring_params params = { .flags = IORING_SETUP_SINGLE_ISSUER | IORING_SETUP_COOP_TASKRUN |
 						   IORING_SETUP_SUBMIT_ALL | IORING_SETUP_CQSIZE,
 					  .cq_entries = ENDED_CALLS };
 
@@ -83,20 +84,27 @@ static void watch_poller(struct ring *ring)
 	ring->watches_poller = true;
 }
 
+/* Linux counts a sleep in io_uring_enter() as waiting for a disk, which would show in the host's iowait and
+ * I/O pressure. */
+static void sleep_until_news(struct ring *ring, uint64_t timeout_ns)
+{
+	struct pollfd news = { .fd = ring->queues.ring_fd, .events = POLLIN };
+	struct timespec timeout = clock_timespec(min_u64(timeout_ns, 60 * NS_PER_S));
+
+	ppoll(&news, 1, timeout_ns == CLOCK_NEVER ? NULL : &timeout, NULL);
+}
+
 size_t ring_wait(struct ring *ring, uint64_t timeout_ns, struct ring_call **ended, size_t most)
 {
-	struct __kernel_timespec timeout = { (int64_t)(timeout_ns / NS_PER_S), (int64_t)(timeout_ns % NS_PER_S) };
 	struct io_uring_cqe *outcome;
 	size_t count = 0;
 
 	if (!ring->watches_poller)
 		watch_poller(ring);
-	if (!timeout_ns)
-		io_uring_submit_and_get_events(&ring->queues);
-	else if (timeout_ns == CLOCK_NEVER)
-		io_uring_submit_and_wait(&ring->queues, 1);
-	else
-		io_uring_submit_and_wait_timeout(&ring->queues, &outcome, 1, &timeout, NULL);
+	io_uring_submit_and_get_events(&ring->queues);
+	/* The kernel leaves calls in the queue when it is short of memory. */
+	if (timeout_ns && !io_uring_cq_ready(&ring->queues) && !io_uring_sq_ready(&ring->queues))
+		sleep_until_news(ring, timeout_ns);
 	for (; count < most && io_uring_peek_cqe(&ring->queues, &outcome) == 0; count++) {
 		if ((ended[count] = io_uring_cqe_get_data(outcome)))
 			ended[count]->outcome = outcome->res;

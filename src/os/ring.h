@@ -17,7 +17,7 @@ struct ring_call {
 	struct fiber *waiter;
 };
 
-/* NULL where the build, the kernel or a sandbox has no io_uring. A wait also ends when `poller_fd` has news. */
+/* NULL if the build or the kernel has no io_uring for us. A wait also ends when `poller_fd` has news. */
 struct ring *ring_new(int poller_fd);
 void ring_free(struct ring *ring);
 /* The call is made by the next ring_wait(), at the latest. False if the kernel takes no more for now. */

@@ -6,6 +6,7 @@
 #include "os/link.h"
 #include "os/system.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 
@@ -49,7 +50,7 @@ enum { MESSAGE_SIZE = 4 * 1024 * 1024 };
 struct end {
 	struct link link;
 	uint8_t *sent, *received;
-	bool ok;
+	bool ok, done;
 };
 
 static void send_then_receive(void *arg)
@@ -60,6 +61,16 @@ static void send_then_receive(void *arg)
 
 	end->ok = link_send(&end->link, parts, 2, &err) && link_peek(&end->link, 100, &err) &&
 		  link_read(&end->link, end->received, MESSAGE_SIZE, &err);
+	end->done = true;
+}
+
+/* Only a worker with several fibers to run batches their calls. */
+static void jostle(void *arg)
+{
+	struct end *ends = arg;
+
+	while (!ends[0].done || !ends[1].done)
+		scheduler_yield(ends->link.scheduler);
 }
 
 static void both_send_first(bool batches)
@@ -79,6 +90,8 @@ static void both_send_first(bool batches)
 		ends[i].link.batches = batches;
 		assert_true(scheduler_spawn(scheduler, send_then_receive, &ends[i], &err));
 	}
+	for (size_t i = 0; batches && i < 8; i++)
+		assert_true(scheduler_spawn(scheduler, jostle, ends, &err));
 	scheduler_run(scheduler);
 	assert_true(ends[0].ok && ends[1].ok);
 	assert_memory_equal(ends[0].received, ends[1].sent, MESSAGE_SIZE);
@@ -153,6 +166,38 @@ TEST(links_that_batch_share_a_worker_with_sleepers_and_links_that_do_not)
 	scheduler_free(scheduler);
 }
 
+struct caller {
+	struct scheduler *scheduler;
+	bool batched;
+};
+
+static void call_on_no_socket(void *arg)
+{
+	struct caller *caller = arg;
+	struct ring_call call = { .fd = -1 };
+
+	if ((caller->batched = scheduler_batch(caller->scheduler, &call)))
+		assert_int_equal(call.outcome, -EBADF);
+}
+
+TEST(calls_are_batched_only_while_many_fibers_run)
+{
+	struct error err;
+	struct caller caller = { scheduler_new(&err) };
+
+	for (size_t i = 0; i < 100; i++)
+		assert_true(scheduler_spawn(caller.scheduler, call_on_no_socket, &caller, &err));
+	scheduler_run(caller.scheduler);
+	assert_int_equal(caller.batched, scheduler_can_batch(caller.scheduler));
+
+	for (size_t i = 0; i < 100; i++) {
+		assert_true(scheduler_spawn(caller.scheduler, call_on_no_socket, &caller, &err));
+		scheduler_run(caller.scheduler);
+	}
+	assert_false(caller.batched);
+	scheduler_free(caller.scheduler);
+}
+
 struct lodger {
 	struct scheduler *scheduler;
 	bool was_alone;
@@ -186,6 +231,7 @@ int main(void)
 		cmocka_unit_test(sleepers_wake_in_the_order_of_their_deadlines),
 		cmocka_unit_test(two_ends_that_both_send_first_do_not_deadlock),
 		cmocka_unit_test(links_that_batch_share_a_worker_with_sleepers_and_links_that_do_not),
+		cmocka_unit_test(calls_are_batched_only_while_many_fibers_run),
 		cmocka_unit_test(a_fiber_is_not_alone_while_the_outside_waits),
 	};
 
