@@ -24,6 +24,7 @@ static bool is_named(const json_t *settings, const char *workload)
 
 bool site_open(struct site *site, const json_t *settings, struct error *err)
 {
+	site->left_behind = json_array();
 	site->places = shared_new(SITE_MOST_CLIENTS * sizeof(*site->places));
 	if (!site->places)
 		return error_errno(err, "no shared memory");
@@ -52,10 +53,12 @@ static bool measure(struct site *site, struct trial *trial, const struct team_ta
 static bool measure_in_new_area(struct site *site, struct trial *trial, const struct team_task *task,
 				struct error *err)
 {
-	struct error left_behind; /* it is among the warnings, and the figures hold */
+	struct error left_behind; /* the figures hold */
 	bool ok = trial_open(trial, err) && measure(site, trial, task, err);
 
-	trial_close(trial, &left_behind);
+	/* The trial's own warnings have it too, but those of an invalid trial or a pilot are never shown. */
+	if (!trial_close(trial, &left_behind))
+		json_add_once(site->left_behind, "%s", left_behind.message);
 	return ok;
 }
 
@@ -153,6 +156,9 @@ void site_close(struct site *site, json_t *warnings)
 		json_object_set(keeper->record, "warnings", warnings);
 		trial_close(keeper, &left_behind);
 	}
+	json_array_extend(warnings, site->left_behind);
+	json_decref(site->left_behind);
+	site->left_behind = NULL;
 	trial_free(keeper);
 	program_cache_free(&site->loads);
 	shared_free(site->places, SITE_MOST_CLIENTS * sizeof(*site->places));

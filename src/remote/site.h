@@ -21,6 +21,7 @@ struct site {
 	struct trial *keeper; /* it owns the work area, and holds what was learned of the target */
 	uint32_t *places;     /* of the office load's clients */
 	bool stuck;	      /* the target has stopped answering */
+	json_t *left_behind;  /* sentences about the trials' own work areas that are still there */
 	struct program_cache loads;
 };
 

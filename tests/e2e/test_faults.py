@@ -242,3 +242,16 @@ def test_a_lost_watch_on_the_free_space_is_owned_up_to(tmp_path, target, start_s
 
     (trial,) = run.finish(30).json()["trials"]
     assert trial["valid"] and any("--min-free was not enforced" in warning for warning in trial["warnings"])
+
+
+def test_a_diagnosis_names_every_area_that_it_leaves(start_samba, start_sharebench, cleanup):
+    lab = start_samba()
+    run = start_sharebench("diagnose", lab.url, "-w", "smallfiles", "--files", 20000, "--time", 60, "--timeout", 2,
+                           lab=lab)
+    wait_until(lambda: list(lab.data.glob("*/client0")))
+    os.killpg(lab.pid, signal.SIGSTOP)
+    cleanup.callback(os.killpg, lab.pid, signal.SIGCONT)
+    outcome = run.finish(60)
+
+    areas = [area.name for area in lab.data.iterdir()]
+    assert len(areas) == 2 and all(name in outcome.stdout + outcome.stderr for name in areas), outcome
