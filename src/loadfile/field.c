@@ -22,8 +22,7 @@ void field_complain(struct error *err, const char *text, const char *format, ...
 	va_start(args, format);
 	vsnprintf(complaint, sizeof(complaint), format, args);
 	va_end(args);
-	error_format(err, ERROR_USAGE, "\"%s%s\" %s", shown, strlen(text) > SHOWN_MAX ? "..." : "",
-		     complaint);
+	error_usage(err, "\"%s%s\" %s", shown, strlen(text) > SHOWN_MAX ? "..." : "", complaint);
 	free(shown);
 	free(cut);
 }

@@ -40,11 +40,8 @@ static char *join(json_t *lists)
 				      json_string_value(json_array_get(values, i)));
 	}
 
-	char *joined = xstrdup(buffer_text(&text));
-
-	buffer_free(&text);
 	json_decref(lists);
-	return joined;
+	return buffer_take(&text);
 }
 
 char *describe_options(const struct summary *summary)

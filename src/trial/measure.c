@@ -288,8 +288,7 @@ static void check_guard(struct trial *trial, struct process *guard)
 	if (guard->pid && message_wait(guard->channel, 0))
 		json_add_once(json_member_array(trial->record, "warnings"),
 			      "the watch on the free space was lost or never began, so --min-free was not "
-			      "enforced; "
-			      "it needs one more connection than the clients do");
+			      "enforced; it needs one more connection than the clients do");
 }
 
 bool trial_measure(struct trial *trial, struct error *err)
