@@ -6,6 +6,7 @@ between tests, so a test that stops a server, or needs its directory empty, star
 """
 
 import os
+import signal
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -14,6 +15,13 @@ import pytest
 import helpers
 import testbed
 from helpers import missing, need, need_root
+
+
+def pytest_configure():
+    """Under nohup or `&`, commands would ignore the signals that tests send. They do not inherit a handler."""
+    for number in (signal.SIGHUP, signal.SIGINT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(scope="session", autouse=True)
