@@ -209,6 +209,11 @@ void settings_set(json_t *settings, const char *name, const char *text)
 	json_object_set_new_nocheck(settings, name, json_string_nocheck(text));
 }
 
+void settings_set_count(json_t *settings, const char *name, uint64_t count)
+{
+	json_object_set_new(settings, name, json_textf("%llu", (unsigned long long)count));
+}
+
 void settings_set_default(json_t *settings, const char *name, const char *text)
 {
 	if (!settings_get(settings, name))

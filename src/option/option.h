@@ -90,4 +90,5 @@ const struct option_def *option_find(const struct option_def *table, const char 
 const char *settings_get(const json_t *settings, const char *name);
 /* Keeps the bytes as they are: a path need not be UTF-8. */
 void settings_set(json_t *settings, const char *name, const char *text);
+void settings_set_count(json_t *settings, const char *name, uint64_t count);
 void settings_set_default(json_t *settings, const char *name, const char *text); /* unless it is set */

@@ -58,4 +58,3 @@ void ladder_run(struct subject *subject);
 bool sizes_fit(struct subject *subject);
 /* The changes for diagnosis_trial(). `best_rate` is the share's best so far, in bytes a second. */
 json_t *sizes_for(struct subject *subject, enum layer layer, uint64_t clients, double best_rate);
-void settings_set_count(json_t *settings, const char *name, uint64_t count);

@@ -9,11 +9,6 @@
 
 enum { OFFICE_BYTES = 24 * MIB, SMALLEST_FILE = 32 * KIB, FIRST_PILOT = 256 * KIB, LARGEST_LOOP = 128 * MIB };
 
-void settings_set_count(json_t *settings, const char *name, uint64_t count)
-{
-	json_object_set_new(settings, name, json_textf("%llu", (unsigned long long)count));
-}
-
 static void set_duration(json_t *settings, const char *name, uint64_t ns)
 {
 	json_object_set_new(settings, name, json_textf("%llums", (unsigned long long)(ns / NS_PER_MS)));

@@ -190,8 +190,7 @@ void advice_give(struct inquiry *q)
 		else if (strcmp(limit, "serialization") == 0)
 			say(q, "advice",
 			    "Look for too few server threads, a lock in a plug-in, a virus scanner or an "
-			    "audit "
-			    "log, or a proxy in front of the server.");
+			    "audit log, or a proxy in front of the server.");
 		if (!i && strcmp(limit, "unknown") != 0)
 			add_gain(q, limit);
 	}

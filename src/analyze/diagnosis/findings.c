@@ -92,8 +92,7 @@ static void add_caveats(const struct inquiry *q)
 	if (!q->server)
 		say(q, "caveats",
 		    "Without --server, the storage, the bare network and the server's CPUs were not "
-		    "measured, "
-		    "and could not be told apart beyond what is said here.");
+		    "measured, and could not be told apart beyond what is said here.");
 	if (strcmp(q->phase, "read") == 0 && strcmp(cache, "cold") != 0)
 		say(q, "caveats",
 		    strcmp(cache, "warm") == 0

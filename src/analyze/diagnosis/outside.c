@@ -85,7 +85,6 @@ void outside_advise(const struct inquiry *q)
 		if (carried >= 0.92 * ethernet_mbit[i] && carried <= 1.01 * ethernet_mbit[i])
 			say(q, "advice",
 			    "The traffic is just what a link of %s Mbit/s carries; check the speed of the "
-			    "server's card, "
-			    "and of each switch port on the way.",
+			    "server's card, and of each switch port on the way.",
 			    format_count((uint64_t)ethernet_mbit[i]).text);
 }

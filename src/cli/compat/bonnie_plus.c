@@ -308,8 +308,8 @@ static bool test_blocks(struct bonnie_run *run, const struct plus_config *config
 {
 	json_t *settings = bonnie_settings(run, tests->size_mib * MIB, tests->chunk_size, block_steps);
 
-	compat_set_count(settings, "seeks", tests->seeks);
-	compat_set_count(settings, "seekers", tests->seekers);
+	settings_set_count(settings, "seeks", tests->seeks);
+	settings_set_count(settings, "seekers", tests->seekers);
 	settings_set(settings, "fsync", config->flush ? "on" : "off");
 	settings_set(settings, "io", config->direct ? "direct" : "native");
 	return bonnie_measure(run, bonnie_trial_new(run, settings, err), block_steps, err);
@@ -321,8 +321,8 @@ static bool test_files(struct bonnie_run *run, const struct file_test *test, str
 		json_pack("{ss ss}", "workload", "smallfiles", "sync-dirs", test->flush ? "all" : "off");
 
 	/* smallfiles works out the space that they need, and then gives way. */
-	compat_set_count(settings, "files", test->count);
-	compat_set_count(settings, "file-size", (test->least_size + test->most_size) / 2);
+	settings_set_count(settings, "files", test->count);
+	settings_set_count(settings, "file-size", (test->least_size + test->most_size) / 2);
 
 	struct trial *trial = bonnie_trial_new(run, settings, err);
 

@@ -33,8 +33,8 @@ json_t *bonnie_settings(const struct bonnie_run *run, uint64_t size, uint64_t bl
 		buffer_printf(&phases, "%s,", steps->phase);
 	settings_set(settings, "phases", buffer_text(&phases));
 	buffer_free(&phases);
-	compat_set_count(settings, "size", size);
-	compat_set_count(settings, "block-size", block_size);
+	settings_set_count(settings, "size", size);
+	settings_set_count(settings, "block-size", block_size);
 	/* The old tools evict nothing: they read from memory if the files fit there, and else
 	 * from storage. */
 	settings_set(settings, "cache", size < bonnie_memory_bytes() / run->clients ? "warm" : "cold");
@@ -47,8 +47,8 @@ struct trial *bonnie_trial_new(struct bonnie_run *run, json_t *settings, struct 
 
 	settings_set(settings, "zeros", "on");
 	settings_set(settings, "sample", "off");
-	compat_set_count(settings, "clients", run->clients);
-	compat_set_count(settings, "seed", run->seed);
+	settings_set_count(settings, "clients", run->clients);
+	settings_set_count(settings, "seed", run->seed);
 
 	struct trial *trial = trial_new(&(struct trial_spec){ .target = target, .settings = settings }, err);
 

@@ -7,7 +7,6 @@
 #include "cli/commands.h"
 
 #include <getopt.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -150,14 +149,6 @@ char *compat_directory(const char *path)
 	if (slashes)
 		return xstrdup(path + slashes - 1);
 	return strpbrk(path, ":\\") ? xasprintf("./%s", path) : xstrdup(path);
-}
-
-void compat_set_count(json_t *settings, const char *name, uint64_t count)
-{
-	char text[24];
-
-	snprintf(text, sizeof(text), "%" PRIu64, count);
-	settings_set(settings, name, text);
 }
 
 struct socket_option *compat_socket_options(const char *list)

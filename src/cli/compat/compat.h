@@ -22,7 +22,6 @@ int compat_main(const struct command *command, int argc, char **argv);
 int compat_status(bool ok, const struct interrupts *interrupts);
 /* A directory as a target's name, however much it looks like a URL. Free it. */
 char *compat_directory(const char *path);
-void compat_set_count(json_t *settings, const char *name, uint64_t count);
 /* A list like "TCP_NODELAY,SO_SNDBUF=8192", which takes the place of the usual options. What cannot be set is
  * only remarked on. NULL for NULL; free it. */
 struct socket_option *compat_socket_options(const char *list);

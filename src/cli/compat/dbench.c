@@ -192,11 +192,11 @@ static json_t *trial_settings(const struct dbench_config *config)
 
 	settings_set(settings, "workload", load);
 	free(load);
-	compat_set_count(settings, "clients", config->processes * config->clients_per_process);
-	compat_set_count(settings, config->run_once ? "passes" : "time",
-			 config->run_once ? 1 : config->seconds);
-	compat_set_count(settings, "warmup", config->warmup_seconds);
-	compat_set_count(settings, "allow-unexpected", config->allow_unexpected);
+	settings_set_count(settings, "clients", config->processes * config->clients_per_process);
+	settings_set_count(settings, config->run_once ? "passes" : "time",
+			   config->run_once ? 1 : config->seconds);
+	settings_set_count(settings, "warmup", config->warmup_seconds);
+	settings_set_count(settings, "allow-unexpected", config->allow_unexpected);
 	settings_set(settings, "scan", config->no_resolve ? "off" : "on");
 	settings_set(settings, "speed", config->target_rate > 0 ? "0" : "1");
 	return settings;
