@@ -243,6 +243,7 @@ void worker_main(void *arg, int channel)
 		meter_fail(meter->control, &err);
 		return;
 	}
+	process_was_paused(); /* before any fiber is made, since a portable one keeps its own signal mask */
 	worker.seats = xcalloc(meter->client_count / meter->worker_count + 1, sizeof(*worker.seats));
 	for (size_t slot = index; slot < meter->client_count; slot += meter->worker_count)
 		seat_client(&worker, meter, slot);
