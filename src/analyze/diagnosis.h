@@ -30,6 +30,8 @@ static inline const char *layer_name(enum layer layer)
 	return (const char *const[]){ "share", "storage", "network", "generator", "echo" }[layer];
 }
 
+/* Whether a workload's findings are in MB/s, and not in operations. */
+bool diagnosis_counts_bytes(const char *workload);
 /* A new array, with a finding for each phase of each workload that was tried on the share. It takes anything
  * that result_load() accepts, and never reads the "findings" that are there. */
 json_t *diagnosis_findings(const json_t *result);

@@ -175,6 +175,7 @@ static void announce(struct diagnosis *d, enum layer layer, const json_t *change
 	const char *depth = json_get_text(changes, "depth");
 	bool deep = *depth && strcmp(depth, "1") != 0;
 
+	d->progress.in_ops = !diagnosis_counts_bytes(workload_of(d->cell));
 	progress_begin(&d->progress, max_u64(d->end_ns, clock_now_ns()) - clock_now_ns(),
 		       "%s%s%s, %s, %s client%s%s%s%s", workload_of(d->cell), *phase ? " " : "", phase,
 		       layer_name(layer), clients, strcmp(clients, "1") ? "s" : "", deep ? ", depth " : "",

@@ -39,9 +39,10 @@ void progress_begin(struct progress *progress, uint64_t later_ns, const char *fo
 	progress->later_ns = later_ns;
 }
 
-static void add_rate(struct buffer *line, double ops, double bytes, double seconds)
+static void add_rate(const struct progress *progress, struct buffer *line, double ops, double bytes,
+		     double seconds)
 {
-	if (bytes > 0)
+	if (bytes > 0 && !progress->in_ops)
 		buffer_printf(line, "%s MB/s", format_number(bytes / 1e6 / seconds).text);
 	else
 		buffer_printf(line, "%s ops/s", format_number(ops / seconds).text);
@@ -70,7 +71,7 @@ void progress_show(void *arg, const struct trial_progress *now)
 		      now->phase ? now->phase : "");
 	if (latest(now->series, "seconds") > 0) {
 		buffer_printf(&status, ", ");
-		add_rate(&status, latest(now->series, "ops"),
+		add_rate(progress, &status, latest(now->series, "ops"),
 			 latest(now->series, "bytes_read") + latest(now->series, "bytes_written"),
 			 latest(now->series, "seconds"));
 	}
@@ -101,7 +102,7 @@ void progress_end(struct progress *progress, const json_t *record)
 		const json_t *phase = json_array_get(phases, i);
 
 		buffer_printf(&line, "%s%s ", i ? ", " : "", json_get_text(phase, "name"));
-		add_rate(&line, json_get_number(phase, "ops"),
+		add_rate(progress, &line, json_get_number(phase, "ops"),
 			 json_get_number(phase, "bytes_read") + json_get_number(phase, "bytes_written"),
 			 json_get_number(phase, "seconds"));
 	}

@@ -5,6 +5,7 @@
 #include "trial/trial.h"
 
 struct progress {
+	bool in_ops; /* for the caller to set: rates are in operations, even where bytes move */
 	bool quiet, live;
 	char title[256];
 	uint64_t later_ns; /* what the trials after this one should take */

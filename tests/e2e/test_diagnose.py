@@ -2,6 +2,7 @@
 """sharebench diagnose on real servers. The planted limits are so severe that a busy machine cannot hide them."""
 
 import json
+import re
 import time
 
 import pytest
@@ -48,7 +49,8 @@ def test_the_default_gives_three_findings_on_one_screen_and_report_repeats_them(
         assert f": {', '.join(finding['limits'])}\n" in outcome.stdout
         assert not finding["time_shares"] or sum(finding["time_shares"].values()) == pytest.approx(1)
     assert "loopback is not a network" in " ".join(outcome.stdout.split())
-    assert len(outcome.stdout.splitlines()) <= 55 and "office, storage, 1 client" in outcome.stderr
+    assert len(outcome.stdout.splitlines()) <= 55
+    assert re.search(r"office, storage, 1 client: .* ops/s\n(.*\n)*stream write, share, .* MB/s\n", outcome.stderr)
     assert sharebench("report", saved).stdout == outcome.stdout
     assert not list(lab.data.iterdir()) and lab.password not in saved.read_text()
 

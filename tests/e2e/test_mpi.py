@@ -156,6 +156,7 @@ def test_a_slow_host_with_other_clocks_has_its_row_and_its_place_in_the_total(cl
     assert reads["p99_us"] > 9000 > reads["p50_us"]
     assert (fast["slow"], slow["slow"]) == (False, True)
     assert "total of 2 hosts" in outcome.stdout and "c2 (rank 1) is a slow host" in " ".join(outcome.stdout.split())
+    assert "total of 2 hosts" in sharebench("report", tmp_path / "r.json", "--html", "-").stdout
 
 
 def test_hosts_take_the_servers_addresses_in_turn(cluster, spread, start_ganesha):

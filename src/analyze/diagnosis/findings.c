@@ -119,16 +119,21 @@ static const json_t *server_of(const json_t *result)
 	return NULL;
 }
 
+/* A replay's bytes are mostly the cache's, and would be taken for the disk's. */
+bool diagnosis_counts_bytes(const char *workload)
+{
+	return strcmp(workload, "stream") == 0 || strcmp(workload, "capture") == 0;
+}
+
 static json_t *find(const json_t *result, const char *workload, const char *phase)
 {
-	bool in_bytes = !strcmp(workload, "stream") || !strcmp(workload, "capture");
 	struct inquiry *q = xmalloc(sizeof(*q));
 
 	*q = (struct inquiry){ result,
 			       server_of(result),
 			       workload,
 			       phase,
-			       in_bytes ? "MB/s" : "ops/s",
+			       diagnosis_counts_bytes(workload) ? "MB/s" : "ops/s",
 			       .parts = { NAN, NAN, NAN },
 			       .flush_part = NAN,
 			       .round_trip_us = NAN };

@@ -53,6 +53,7 @@ static void add_tables(struct document *doc, const struct view *view)
 	document_page(doc);
 	section_bonnie(view);
 	section_rates(view);
+	section_client_hosts(view);
 	if (many)
 		document_unfold(doc);
 	document_fold(doc, "Latency in numbers");
