@@ -4,7 +4,7 @@
 
 Each result is saved in a directory, and a case that is there already is not run again. The table is always made
 from the saved trials by `sharebench report`, so a change to the analysis can be judged without measuring again.
-The whole matrix takes about 17 minutes, and needs root.
+The whole matrix takes about 18 minutes, and needs root.
 """
 
 import argparse
@@ -164,7 +164,7 @@ def main() -> int:
         verdict = judge(case, found)
         counts[verdict] += 1
         named = f"{case.workload}: " + "; ".join(", ".join(limits) for limits in found)
-        rows.setdefault(case.title, {})[case.protocol] = named + f" **({verdict})**" * (verdict != "right")
+        rows.setdefault(case.title, {})[case.protocol] = named + {"right": "", "wrong": " **(wrong)**"}.get(verdict, " **(not shown)**")
         print(f"{name}, {named}: {verdict}", file=sys.stderr, flush=True)
     print("| Planted | Samba | nfs-ganesha |\n|---|---|---|")
     for title, row in rows.items():

@@ -6,9 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double saturated = 0.8; /* of a layer's peak */
-static const double as_full = 0.9;   /* of the fuller layer's load, for a second to be named with it */
-static const double suspect = 0.6;   /* enough, if one client's time says the same */
+static const double saturated = 0.8;   /* of a layer's peak */
+static const double nearly_all = 0.85; /* of one client's time */
+static const double as_full = 0.9;     /* of the fuller layer's load, for a second to be named with it */
+static const double suspect = 0.6;     /* enough, if one client's time says the same */
 static const double far_below =
 	2.5; /* the ceiling over one client's rate, when the client is mostly waiting */
 
@@ -78,9 +79,10 @@ static bool takes_the_time(const struct inquiry *q, enum layer layer, enum part 
 static bool is_ceiling(const struct inquiry *q, enum layer layer, enum part part)
 {
 	const struct layer_curve *curve = &q->layers[layer];
+	/* An uneven rate makes the load mere chance, unless something else says the same. */
+	bool is_sure = is_steady(q->share->loaded) || curve->load_is_traffic || q->parts[part] >= nearly_all;
 
-	return curve->plateau && is_comparable(q, layer) &&
-	       (curve->load_is_traffic || is_steady(q->share->loaded)) &&
+	return curve->plateau && is_comparable(q, layer) && is_sure &&
 	       (curve->load >= saturated ||
 		(curve->load >= suspect && q->share->plateau && takes_the_time(q, layer, part)));
 }
@@ -170,8 +172,11 @@ static bool name_full_card(struct inquiry *q)
 static bool name_serialization(struct inquiry *q)
 {
 	const struct point *point = q->share->loaded;
+	/* However uneven the runs, even the best of them left the clients waiting for each other. */
+	bool all_wait = q->parts[PART_PROTOCOL] >= nearly_all &&
+			point->most < 0.4 * (double)point->clients * q->share->one->rate;
 
-	return q->share->plateau && point->runs > 1 && point->most <= 1.5 * point->least &&
+	return q->share->plateau && point->runs > 1 && (point->most <= 1.5 * point->least || all_wait) &&
 	       q->storage->load + q->network->load < suspect && q->processors.most_used < 0.75 &&
 	       isfinite(point_mean(point, "cpu/server/mean/busy")) && !disk_is_busy(q) &&
 	       name(q, "serialization",

@@ -102,9 +102,12 @@ static double server_core_count(const struct point *point)
 
 static bool client_is_full(const struct inquiry *q, const struct point *point, struct processors *p)
 {
+	/* A tight quota can stop the sampler too. What one client used up, several do. */
+	const struct point *sampled =
+		isnan(point_mean(point, "cpu/host/quota/cores")) ? q->share->one : point;
 	double worker = point_mean(point, "cpu/busiest_worker"),
-	       quota = point_mean(point, "cpu/host/quota/cores");
-	double throttled = point_mean(point, "cpu/host/quota/throttled");
+	       quota = point_mean(sampled, "cpu/host/quota/cores");
+	double throttled = point_mean(sampled, "cpu/host/quota/throttled");
 	double cores =
 		generator_cores(point) / fmax(1, point_mean(point, "cpu/host_count")); /* on each host */
 	double allowed = point_mean(point, "cpu/host/allowed_cores"),
