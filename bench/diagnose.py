@@ -21,6 +21,7 @@ from pathlib import Path
 from diagnose_rig import Plant, planted
 from testbed import SHAREBENCH, call
 
+MARKS = {"right": "", "wrong": " **(wrong)**", "unknown": " **(not shown)**"}
 WORKLOADS = {"office": ["-w", "office"], "write": ["-w", "stream", "--phases", "write"],
              "read": ["-w", "stream", "--phases", "read"], "stream": ["-w", "stream"]}
 
@@ -164,7 +165,7 @@ def main() -> int:
         verdict = judge(case, found)
         counts[verdict] += 1
         named = f"{case.workload}: " + "; ".join(", ".join(limits) for limits in found)
-        rows.setdefault(case.title, {})[case.protocol] = named + {"right": "", "wrong": " **(wrong)**"}.get(verdict, " **(not shown)**")
+        rows.setdefault(case.title, {})[case.protocol] = named + MARKS[verdict]
         print(f"{name}, {named}: {verdict}", file=sys.stderr, flush=True)
     print("| Planted | Samba | nfs-ganesha |\n|---|---|---|")
     for title, row in rows.items():
