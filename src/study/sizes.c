@@ -65,29 +65,38 @@ static double pilot(struct subject *s, const char *phase_name, uint64_t bytes)
 	return rate > 0 ? rate : 0;
 }
 
-/* A client should go round its file about four times in a window, so that no flush is long. */
+/* A client should go round its file about four times in a window, so that no flush is long. The pilots grow
+ * towards that size from below: one that was cut short would leave the disk reading ahead during the next
+ * trial. Returns the size, and sets *rate, which is 0 if the share failed. */
+static uint64_t fit_pass(struct subject *s, const char *phase_name, uint64_t most, double *rate)
+{
+	for (uint64_t bytes = min_u64(FIRST_PILOT, most);;) {
+		*rate = pilot(s, phase_name, bytes);
+
+		uint64_t wanted =
+			(uint64_t)fmin(fmax(*rate * window_seconds(s) / 4, SMALLEST_FILE), (double)most);
+
+		if (2 * wanted < 3 * bytes)
+			return wanted;
+		bytes = min_u64(wanted, bytes * 16);
+	}
+}
+
 static bool fit_stream(struct subject *s)
 {
-	uint64_t most = max_u64(min_u64(LARGEST_LOOP, room(s) / 8), SMALLEST_FILE);
-	uint64_t bytes = min_u64(FIRST_PILOT, most);
-	double wanted;
+	bool reads = strcmp(s->phase, "read") == 0;
+	uint64_t wanted = fit_pass(s, "write", max_u64(min_u64(LARGEST_LOOP, room(s) / 8), SMALLEST_FILE),
+				   &s->write_rate);
 
-	for (;; bytes = (uint64_t)fmin(wanted, (double)bytes * 16)) {
-		s->write_rate = pilot(s, "write", bytes);
-		wanted = fmin(fmax(s->write_rate * window_seconds(s) / 4, SMALLEST_FILE), (double)most);
-		if (wanted < 1.5 * (double)bytes)
-			break;
-	}
-	if (s->write_rate == 0 ||
-	    (!strcmp(s->phase, "read") && (s->read_rate = pilot(s, "read", bytes)) == 0))
+	if (reads && s->write_rate > 0)
+		wanted = fit_pass(s, "read", wanted, &s->read_rate);
+	if ((reads ? s->read_rate : s->write_rate) == 0)
 		return false;
-	if (s->read_rate > 0)
-		wanted = fmin(wanted, fmax(s->read_rate * window_seconds(s) / 4, SMALLEST_FILE));
-	for (s->block_bytes = MIB; (double)s->block_bytes * 2 > wanted;)
+	for (s->block_bytes = MIB; s->block_bytes * 2 > wanted;)
 		s->block_bytes /= 2;
 	if (given_size(s, "block-size"))
 		s->block_bytes = given_size(s, "block-size");
-	s->file_bytes = given_size(s, "size") ? given_size(s, "size") : whole_blocks(s, wanted);
+	s->file_bytes = given_size(s, "size") ? given_size(s, "size") : whole_blocks(s, (double)wanted);
 	s->most_clients = min_u64(s->most_clients, max_u64(room(s) / s->file_bytes, 1));
 	return true;
 }
