@@ -183,9 +183,11 @@ static bool parse_remote(struct url *url, const char *text, size_t prefix, struc
 /* "host:/export" or "[::1]:/export". */
 static bool is_nfs_shorthand(const char *text)
 {
-	size_t length = *text == '[' ? strcspn(text, "]/") + 1 : strcspn(text, ":/");
+	bool bracketed = *text == '[';
+	size_t length = strcspn(text, bracketed ? "]/" : ":/");
+	const char *end = bracketed ? "]:/" : ":/";
 
-	return length && text[length - 1] && strncmp(text + length, ":/", 2) == 0;
+	return length && strncmp(text + length, end, strlen(end)) == 0;
 }
 
 /* A plain path is taken as it is. After "file:" it may have escapes and options. */

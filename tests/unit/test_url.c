@@ -39,6 +39,7 @@ TEST(every_way_to_name_a_target)
 	check("nfs://[fe80::1%eth0]:2049//tank/./a", "nfs - - - fe80::1%eth0 2049 tank/a");
 	check("nas:/tank/media", "nfs - - - nas 0 tank/media");
 	check("[::1]:/", "nfs - - - ::1 0 ");
+	check("[/:/:]", "file - - - - 0 [/:/:]");
 	check("tcp://nas", "tcp - - - nas 0 ");
 	check("null:", "null - - - - 0 ");
 	check("./nas:/what?", "file - - - - 0 ./nas:/what?");
