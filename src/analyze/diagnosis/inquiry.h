@@ -66,6 +66,8 @@ double json_number_at(const json_t *object, const char *path);
 double point_mean(const struct point *point, const char *path);
 /* A counter of the card or disk `name` in the list at `path`, for each second. */
 double point_device_rate(const struct point *point, const char *path, const char *name, const char *counter);
+/* The same, of the disk that holds the share. */
+double point_disk_rate(const struct inquiry *q, const struct point *point, const char *counter);
 
 /* processors.c */
 void processors_examine(struct inquiry *q);

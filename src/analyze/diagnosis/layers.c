@@ -54,6 +54,12 @@ double point_device_rate(const struct point *point, const char *path, const char
 	return seconds > 0 ? sum / seconds : NAN;
 }
 
+double point_disk_rate(const struct inquiry *q, const struct point *point, const char *counter)
+{
+	return point_device_rate(point, "cpu/server/disks",
+				 json_get_text(q->storage->conditions, "device.name"), counter);
+}
+
 static double rate_of(const struct inquiry *q, const json_t *phase)
 {
 	double amount =
@@ -180,31 +186,26 @@ static void hear_device(const struct inquiry *q, struct layer_curve *curve, cons
 		curve->load = fmin(load, 1);
 }
 
-static double disk_bytes(const struct layer_curve *curve, const struct point *point)
+static double disk_bytes(const struct inquiry *q, const struct point *point)
 {
-	const char *disk = json_get_text(curve->conditions, "device.name");
-
-	return point_device_rate(point, "cpu/server/disks", disk, "bytes_read") +
-	       point_device_rate(point, "cpu/server/disks", disk, "bytes_written");
+	return point_disk_rate(q, point, "bytes_read") + point_disk_rate(q, point, "bytes_written");
 }
 
-/* A load's rate varies with the part of it that a window holds. The bytes of a disk that never rests do not.
- */
-static bool disk_has_plateau(const struct layer_curve *curve)
+/* A load's rate varies with the part of it that a window holds. The bytes of a full disk do not. */
+static bool disk_has_plateau(const struct inquiry *q)
 {
-	const struct point *last = &curve->points[curve->count - 1];
+	const struct point *first = q->storage->points, *last = &first[q->storage->count - 1];
 
-	return last->clients >= 4 * curve->points->clients &&
-	       disk_bytes(curve, curve->points) * plateau_gain > disk_bytes(curve, last) &&
-	       point_device_rate(last, "cpu/server/disks", json_get_text(curve->conditions, "device.name"),
-				 "busy_seconds") >= 0.9;
+	return last->clients >= 4 * first->clients &&
+	       disk_bytes(q, first) * plateau_gain > disk_bytes(q, last) &&
+	       point_disk_rate(q, last, "busy_seconds") >= 0.9;
 }
 
 static void find_loads(struct inquiry *q)
 {
 	struct layer_curve *storage = &q->layers[LAYER_STORAGE], *network = &q->layers[LAYER_NETWORK];
 
-	storage->plateau |= storage->count && disk_has_plateau(storage);
+	storage->plateau |= storage->count && disk_has_plateau(q);
 	for (struct layer_curve *curve = storage; curve <= network; curve++)
 		curve->load = curve->peak && q->share->peak ? q->share->peak->rate / curve->peak->rate : NAN;
 	hear_device(q, storage, "cpu/server/disks", json_get_text(storage->conditions, "device.name"),

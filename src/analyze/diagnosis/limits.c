@@ -146,9 +146,7 @@ static bool name_sum_of_waits(struct inquiry *q)
 /* An SSD or an array can be busy all the time and have room, so this only ever backs other evidence. */
 static bool disk_is_busy(const struct inquiry *q)
 {
-	return point_device_rate(q->share->loaded, "cpu/server/disks",
-				 json_get_text(q->storage->conditions, "device.name"),
-				 "busy_seconds") >= 0.75;
+	return point_disk_rate(q, q->share->loaded, "busy_seconds") >= 0.75;
 }
 
 /* Slow storage that shows without a clear plateau, or without --server. */
