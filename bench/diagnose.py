@@ -94,6 +94,12 @@ def situations(protocol: str) -> Iterator[Case]:
                Plant(round_trip_us=4000, read_mb=2, write_mb=2), "office", [["storage", "latency"]], budgets=2)
     yield Case("generator", protocol, "the client burns 1 ms for each message", Plant(client_burn_us=1000), "office",
                [["client"]], options=("--workers", "1"))
+    for name, title, plant, workload, limit in (
+            ("link", "link of 100 Mbit/s", Plant(link_mbit=100, neighbour=True), "write", "network"),
+            ("trip", "round trip of 5 ms", Plant(round_trip_us=5000, neighbour=True), "office", "latency"),
+            ("disk", "disk of 12 MB/s", Plant(read_mb=12, write_mb=12, neighbour=True), "read", "storage")):
+        yield Case(f"busy-{name}", protocol, f"{title}, and another client keeps the server busy", plant, workload,
+                   [[limit]])
     if protocol == "smb":  # nfs-ganesha passes one client's requests among its threads
         yield Case("thread", protocol, "one server thread burns 3 ms for each read", Plant(server_burn_us=3000),
                    "read", [["server-cpu"]], options=("--max-clients", "1"))

@@ -37,6 +37,7 @@ class Plant:
     turn_us: int = 0  # each of Samba's reads and writes, or of nfs-ganesha's replies, holds one lock this long
     server_burn_us: int = 0  # of CPU for each read and write of a file
     client_burn_us: int = 0  # of CPU for each message sent
+    neighbour: bool = False  # another client reads as fast as it can, from inside the server's namespace
 
 
 @dataclass
@@ -69,8 +70,9 @@ def wait_for(what: str, condition: Callable[[], object]) -> None:
 
 
 @contextmanager
-def running(*command: object) -> Iterator["subprocess.Popen[bytes]"]:
-    with subprocess.Popen([str(word) for word in command], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
+def running(*command: object, env: Mapping[str, str] = {}) -> Iterator["subprocess.Popen[bytes]"]:
+    with subprocess.Popen([str(word) for word in command], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          env={**os.environ, **env}) as process:
         try:
             yield process
         finally:
@@ -157,6 +159,15 @@ def tolls(tools: Path, wanted: Mapping[str, object]) -> dict[str, str]:
 
 
 @contextmanager
+def neighbour(lab: Lab, server: Namespace) -> Iterator[None]:
+    with running(*server.prefix, "sh", "-c", 'exec "$@" >/dev/null 2>&1', "sh", testbed.SHAREBENCH, "run", lab.url,
+                 "-w", "stream", "--phases", "read", "--size", "4M", "--cache", "warm", "--loop", "--time", "1h",
+                 "--depth", "2", env=lab.env):
+        wait_for("the neighbour's file", lambda: any(path.stat().st_size >= 4 << 20 for path in lab.data.rglob("*")))
+        yield
+
+
+@contextmanager
 def planted(protocol: str, plant: Plant = Plant()) -> Iterator[Site]:
     """`protocol` is "smb" or "nfs"."""
     with ExitStack() as stack:
@@ -183,6 +194,8 @@ def planted(protocol: str, plant: Plant = Plant()) -> Iterator[Site]:
         for pid in [lab.pid, *[sshd_pid] * plant.whole_host]:
             if server_group:
                 server_group.write_text(str(pid))
+        if plant.neighbour:
+            enter(neighbour(lab, server))
         joining = ["sh", "-c", 'echo $$ >"$0" && exec "$@"', str(client_group)] if client_group else []
         client_env = {} if server_env else tolls(tools, {"TOLL_SEND": plant.client_burn_us})
         yield Site(lab, server, client, rsh, [*client.prefix, *joining], {**lab.env, **client_env})

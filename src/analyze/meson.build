@@ -10,6 +10,7 @@ sources += files(
 )
 sources += files(
   'diagnosis/advice.c',
+  'diagnosis/bystanders.c',
   'diagnosis/findings.c',
   'diagnosis/layers.c',
   'diagnosis/limits.c',

@@ -290,6 +290,7 @@ void socket_describe(int fd, json_t *object)
 {
 	json_set_text(object, "local_address", socket_local(fd).host);
 	json_set_text(object, "server_address", socket_remote(fd).host);
+	json_set_count(object, "server_port", socket_remote(fd).port);
 	describe_int(fd, SO_SNDBUF, object, "send_buffer");
 	describe_int(fd, SO_RCVBUF, object, "receive_buffer");
 #ifdef TCP_CONGESTION

@@ -16,6 +16,7 @@ if host_machine.system() == 'linux' and not get_option('portable')
     'linux/counters.c',
     'linux/disk_link.c',
     'linux/ethtool.c',
+    'linux/handshakes.c',
     'linux/host.c',
     'linux/mount.c',
     'linux/route.c',

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Stands in for the readers that a system other than Linux lacks. Their keys are reported as unmeasured. */
+#include "probe/handshakes.h"
 #include "probe/native.h"
 
 #include <stdlib.h>
@@ -44,4 +45,18 @@ json_t *native_quota(struct tree *tree UNUSED, const char *process UNUSED)
 
 void native_all_quotas(struct tree *tree UNUSED, json_t *quotas UNUSED)
 {
+}
+
+struct handshakes *handshakes_new(const char *address UNUSED, uint16_t port UNUSED)
+{
+	return NULL;
+}
+
+void handshakes_tick(struct handshakes *handshakes UNUSED)
+{
+}
+
+json_t *handshakes_finish(struct handshakes *handshakes UNUSED)
+{
+	return NULL;
 }

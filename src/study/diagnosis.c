@@ -20,6 +20,10 @@ const struct option_def diagnosis_options[] = {
 	  OPTION_COUNT(struct diagnosis_config, peer_port, 1, UINT16_MAX),
 	  .argument = "PORT",
 	  .help = "The server's port for measuring the bare network; by default a free one" },
+	{ .name = "handshakes",
+	  OPTION_FLAG(struct diagnosis_config, handshakes),
+	  .initial = "on",
+	  .help = "Without --server, time TCP handshakes with the share's port, to find a full link" },
 	{ 0 },
 };
 
@@ -182,10 +186,32 @@ static void announce(struct diagnosis *d, enum layer layer, const json_t *change
 		       deep ? depth : "", pilot ? ", finding a size" : "");
 }
 
+/* With --server the bare network is measured, which tells more. */
+static bool watches_path(const struct diagnosis *d, const json_t *settings)
+{
+	return d->config->handshakes && !d->study->server && !d->study->team &&
+	       !json_get_flag(d->sites[LAYER_SHARE].keeper->conditions, "nic.loopback") &&
+	       strcmp(json_get_text(settings, "clients"), "1") != 0;
+}
+
+static json_t *measure_with_path(struct site *site, const json_t *settings, struct error *err)
+{
+	struct path_watch path = { json_object_get(site->keeper->record, "negotiated") };
+
+	site->hooks = path_hooks(&path);
+
+	json_t *record = site_measure(site, settings, err);
+
+	site->hooks = (struct trial_hooks){ 0 };
+	return record;
+}
+
 static json_t *perform(struct diagnosis *d, enum layer layer, const json_t *settings, struct error *err)
 {
 	if (layer == LAYER_STORAGE)
 		return remote_measure(d->study->server, settings, err);
+	if (layer == LAYER_SHARE && watches_path(d, settings))
+		return measure_with_path(&d->sites[layer], settings, err);
 	return site_measure(&d->sites[layer == LAYER_ECHO ? LAYER_SHARE : layer], settings, err);
 }
 
@@ -353,11 +379,12 @@ static size_t phases_of(const struct study_cell *cell, const char *phases[2])
 	return count;
 }
 
-/* A subject takes about 26 trials, each with its warm-up and its start. */
+/* A subject takes about 26 trials, or half that without a server, each with its warm-up and its start. */
 static uint64_t window_for(const struct diagnosis *d, uint64_t length_ns)
 {
 	const char *given = settings_get(d->cell->settings, "time");
-	uint64_t window_ns = min_u64(max_u64(length_ns / 32, 300 * NS_PER_MS), 10 * NS_PER_S);
+	uint64_t parts = d->study->server ? 32 : 16;
+	uint64_t window_ns = min_u64(max_u64(length_ns / parts, 300 * NS_PER_MS), 10 * NS_PER_S);
 	struct error checked_before;
 
 	if (given)

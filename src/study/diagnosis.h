@@ -4,12 +4,14 @@
 #pragma once
 
 #include "analyze/diagnosis.h"
+#include "probe/handshakes.h"
 #include "remote/site.h"
 #include "study/progress.h"
 #include "study/study.h"
 
 struct diagnosis_config {
 	uint64_t budget_ns, max_clients, peer_port;
+	bool handshakes;
 };
 
 extern const struct option_def diagnosis_options[];
@@ -20,6 +22,14 @@ bool diagnosis_check(const struct study *study, struct error *err);
 bool diagnosis_run(struct study *study, const struct diagnosis_config *config, struct error *err);
 
 /* Within study/. */
+
+struct path_watch {
+	const json_t *negotiated; /* of the share; the caller sets it, and zeroes the rest */
+	struct handshakes *handshakes;
+	bool under_way;
+};
+
+struct trial_hooks path_hooks(struct path_watch *path);
 
 struct diagnosis {
 	struct study *study;

@@ -4,6 +4,7 @@ sources += files(
   'diagnosis.c',
   'hosts.c',
   'ladder.c',
+  'path.c',
   'progress.c',
   'resume.c',
   'rounds.c',

@@ -19,6 +19,16 @@ static double window_seconds(const struct subject *s)
 	return (double)s->window_ns / 1e9;
 }
 
+static bool reads(const struct subject *s)
+{
+	return s->phase && strcmp(s->phase, "read") == 0;
+}
+
+static bool evicts(const struct subject *s)
+{
+	return reads(s) && strcmp(s->cache, "warm") != 0;
+}
+
 /* For the files of one phase in one work area. Two phases and two areas leave a fifth free. */
 static uint64_t room(const struct subject *s)
 {
@@ -84,13 +94,12 @@ static uint64_t fit_pass(struct subject *s, const char *phase_name, uint64_t mos
 
 static bool fit_stream(struct subject *s)
 {
-	bool reads = strcmp(s->phase, "read") == 0;
 	uint64_t wanted = fit_pass(s, "write", max_u64(min_u64(LARGEST_LOOP, room(s) / 8), SMALLEST_FILE),
 				   &s->write_rate);
 
-	if (reads && s->write_rate > 0)
+	if (reads(s) && s->write_rate > 0)
 		wanted = fit_pass(s, "read", wanted, &s->read_rate);
-	if ((reads ? s->read_rate : s->write_rate) == 0)
+	if ((reads(s) ? s->read_rate : s->write_rate) == 0)
 		return false;
 	for (s->block_bytes = MIB; s->block_bytes * 2 > wanted;)
 		s->block_bytes /= 2;
@@ -122,14 +131,15 @@ static double bytes_to_read_once(const struct subject *s, double rate)
 
 /* Each number of clients keeps the size that it first got, in every layer. Files that are written shrink as
  * the clients share the rate out, or a window would hold one pass and then one long flush. */
-static uint64_t file_bytes_for(struct subject *s, uint64_t clients, double best_rate, bool evicted)
+static uint64_t file_bytes_for(struct subject *s, uint64_t clients, double best_rate)
 {
+	bool evicted = evicts(s);
 	uint64_t *bytes = &s->bytes_by_rung[63 - __builtin_clzll(clients)];
 	double rate = fmax(evicted ? s->read_rate : s->write_rate, best_rate) * (clients > 1 ? 1.5 : 1);
 	double each = evicted ? bytes_to_read_once(s, rate) / (double)clients
 			      : fmin(rate * window_seconds(s) / 4 / (double)clients, (double)s->file_bytes);
 
-	if (given_size(s, "size") || (!evicted && (clients == 1 || strcmp(s->phase, "read") == 0)))
+	if (given_size(s, "size") || (!evicted && (clients == 1 || reads(s))))
 		return s->file_bytes;
 	if (!*bytes)
 		*bytes = whole_blocks(s, each);
@@ -138,19 +148,16 @@ static uint64_t file_bytes_for(struct subject *s, uint64_t clients, double best_
 
 static bool reads_once(const struct subject *s, enum layer layer)
 {
-	return s->phase && strcmp(s->phase, "read") == 0 && strcmp(s->cache, "warm") != 0 &&
-	       (layer == LAYER_SHARE || layer == LAYER_STORAGE);
+	return evicts(s) && (layer == LAYER_SHARE || layer == LAYER_STORAGE);
 }
 
 static json_t *stream_sizes(struct subject *s, enum layer layer, uint64_t clients, double best_rate)
 {
-	bool reads = strcmp(s->phase, "read") == 0, evicted = reads && strcmp(s->cache, "warm") != 0;
-	json_t *changes =
-		stream_changes(s->phase, file_bytes_for(s, clients, best_rate, evicted), s->block_bytes);
+	json_t *changes = stream_changes(s->phase, file_bytes_for(s, clients, best_rate), s->block_bytes);
 
 	settings_set(changes, "loop", reads_once(s, layer) ? "off" : "on");
-	if (reads)
-		settings_set(changes, "cache", evicted ? "cold" : "warm");
+	if (reads(s))
+		settings_set(changes, "cache", evicts(s) ? "cold" : "warm");
 	else if (!settings_get(s->d->cell->settings, "flush"))
 		settings_set(changes, "flush", "staggered");
 	return changes;

@@ -36,6 +36,12 @@ def bytes_from_disk(result, phase):
     return sum(disk["bytes_read"] for disk in phase["cpu"]["server"]["disks"] if disk["name"] == name)
 
 
+def failed_attempts(network):
+    names, counts = [line.split() for line in tool("cat", "/proc/net/snmp", prefix=network.prefix).stdout.splitlines()
+                     if line.startswith("Tcp:")]
+    return int(counts[names.index("AttemptFails")])
+
+
 def test_the_default_gives_three_findings_on_one_screen_and_report_repeats_them(start_samba, tmp_path):
     lab, saved = start_samba(), tmp_path / "result.json"
     outcome = sharebench("diagnose", lab.url, "--server", lab.data, "--budget", "5s", "--json", saved, lab=lab)
@@ -90,6 +96,22 @@ def test_slow_flushes_show_even_without_the_server(plant):
     assert finding["limits"] == ["storage"] and finding["time_shares"] == {}, finding
     assert max(finding["operations"], key=lambda verb: finding["operations"][verb]["share"]) == "Flush"
     assert "echo" in layers_in(result) and any("Without --server" in caveat for caveat in finding["caveats"])
+
+
+def test_handshakes_meet_a_slow_links_queue_and_are_reset_before_the_server_sees_them(plant):
+    site = plant("smb", link_mbit=20)
+
+    def run(*options):
+        """Gives the handshakes' times, and how many handshakes the server's kernel saw given up."""
+        before = failed_attempts(site.server)
+        result = diagnose(site.lab.url, *WRITE, "--budget", "1m", "--time", "300ms", "--max-clients", "2",
+                          "--depth", "1", *options, prefix=site.prefix, env=site.env)
+        times = [us for trial in result["trials"] for us in trial["phases"][0].get("handshakes_us", [])]
+        return times, failed_attempts(site.server) - before
+
+    assert run("--no-handshakes") == ([], 0)
+    times, given_up = run()
+    assert given_up > 0 and max(times) > 1000  # two full packets take longer
 
 
 def test_office_goes_on_from_trial_to_trial_without_an_unexpected_reply(start_ganesha, tmpfs):

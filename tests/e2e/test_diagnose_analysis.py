@@ -28,6 +28,7 @@ class System:
     lock: float = 0
     client: float = 0.004
     bystander: float = 0  # cores that another program burns on the server
+    neighbour: float = 0  # and that a thread of the file server burns for another client
     ladder: tuple = LADDER
 
 
@@ -43,8 +44,9 @@ def throughput(clients, queues, delay):
 
 def sample(system, rate):
     thread = min(1, rate * system.server_thread)
-    tasks = sorted([("smbd", thread), ("backup", system.bystander)], key=lambda task: -task[1])
-    return {"cores": [{}] * 8, "allowed_cores": 8, "mean": {"busy": (thread + system.bystander) / 8},
+    tasks = sorted([("smbd", thread), ("smbd", system.neighbour), ("backup", system.bystander)],
+                   key=lambda task: -task[1])
+    return {"cores": [{}] * 8, "allowed_cores": 8, "mean": {"busy": sum(busy for _, busy in tasks) / 8},
             "threads": [{"name": name, "process": name, "busy": busy} for name, busy in tasks],
             "processes": [{"name": name, "busy": busy, "allowed_cores": 8} for name, busy in tasks],
             "programs": [{"name": name, "busy": busy} for name, busy in tasks]}
@@ -156,6 +158,61 @@ def test_one_full_thread_shows_through_a_low_average():
 
 def test_a_busy_bystander_is_not_the_server():
     assert report(simulate(System(lock=1, bystander=1)))[0] == [["serialization"]]
+
+
+def test_a_program_that_fills_the_server_is_named():
+    limits, text = report(simulate(System(server_thread=0.5, lock=1, bystander=7.5)))
+    assert limits == [["server-cpu"]] and "backup used 7.50 of the server's 8 cores" in text
+
+
+@pytest.mark.parametrize("system, limit", [(System(link=1), "network"), (System(disk=1), "storage"),
+                                           (System(link_delay=10), "latency"), (System(lock=1), "unknown")])
+def test_a_thread_that_is_full_for_another_client_is_not_blamed(system, limit):
+    assert "Others were" not in report(simulate(system))[1]
+    limits, text = report(simulate(replace(system, neighbour=1)))
+    assert limits == [[limit]]
+    assert "Others were using the server" in text and "the file server used 1.00 cores" in text
+
+
+@pytest.mark.parametrize("resting, devices, device, sentence", [
+    ("network", "disks", {"name": "sda", "bytes_read": 30e6, "bytes_written": 10e6}, "its disk moved 40.0 MB/s"),
+    ("storage", "network", {"name": "eth0", "bytes_sent": 30e6, "bytes_received": 1e6}, "a card carried 30.0 MB/s"),
+])
+def test_traffic_that_goes_on_without_us_is_somebody_elses(resting, devices, device, sentence):
+    result = simulate(System(lock=1))
+    result["targets"][1]["conditions"] = {"device.name": "sda"}
+    samples = [(trial["layer"], trial["phases"][0]["cpu"]["server"]) for trial in result["trials"]]
+    for _, server in samples:
+        server[devices] = [device]
+    limits, text = report(result)
+    assert limits == [["unknown"]] and sentence in text
+    del next(server for layer, server in samples if layer == resting)[devices]  # it pauses, as our own writes do
+    limits, text = report(result)
+    assert limits == [["serialization"]] and "Others were" not in text
+
+
+@pytest.mark.parametrize("worker, limit", [(0.01, "network"), (0.3, "server-cpu")])
+def test_a_crowded_machine_hides_only_a_layer_that_needs_cpu(worker, limit):
+    result = simulate(System(link=1, bystander=7, neighbour=0.9))
+    for trial in result["trials"]:
+        phase = trial["phases"][0]
+        phase["cpu"].update(busiest_worker=worker, generator_seconds=worker)
+        if trial["layer"] == "share":
+            phase["ops"] = round(phase["ops"] * (1.1, 0.8, 1)[trial["round"] - 1])
+    assert report(result)[0][0][0] == limit
+
+
+@pytest.mark.parametrize("late, limit", [(10, "network"), (8, "network"), (7, "unknown"), (0, "unknown")])
+def test_late_handshakes_show_a_full_link_without_the_server(late, limit):
+    result = simulate(System(link=1), with_server=False)
+    echo = simulate(System(ladder=(1,)), with_server=False)["trials"][0]
+    for trial in result["trials"]:
+        trial["phases"][0]["handshakes_us"] = [5000] * late + [100] * (10 - late)
+    result["trials"].append({**echo, "layer": "echo", "workload": "echo"})
+    limits, text = report(result)
+    assert limits == [[limit]] and (f"{3 * late} of 30 TCP handshakes were late" in text) == (limit == "network")
+    echo["phases"][0]["operations"]["ReadX"]["p50_us"] = 4000  # the path is simply that long
+    assert "network" not in report(result)[0][0]
 
 
 def test_a_plateau_without_the_server_is_unknown():

@@ -174,6 +174,9 @@ void advice_give(struct inquiry *q)
 {
 	const json_t *limits = json_object_get(q->finding, "limits");
 
+	if (limits_include(q, "unknown") ||
+	    (limits_include(q, "server-cpu") && !q->processors.quota && !q->processors.one_thread))
+		processors_advise_on_others(q);
 	for (size_t i = 0; i < json_array_size(limits); i++) {
 		const char *limit = json_string_value(json_array_get(limits, i));
 

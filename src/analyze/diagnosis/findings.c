@@ -149,6 +149,7 @@ static json_t *find(const json_t *result, const char *workload, const char *phas
 			add_layer(q, layer);
 	if (q->share->peak) {
 		describe_rates(q);
+		bystanders_examine(q);
 		processors_examine(q);
 		times_divide(q);
 	}
@@ -160,6 +161,7 @@ static json_t *find(const json_t *result, const char *workload, const char *phas
 			say(q, "evidence", "%s", q->processors.evidence);
 		times_describe(q);
 		advice_give(q);
+		bystanders_describe(q);
 		add_caveats(q);
 	}
 	free(q);

@@ -43,12 +43,19 @@ struct processors {
 	char evidence[300]; /* a sentence */
 };
 
+/* What the server did while sharebench left that part of it alone. 0 if it was too little to matter. */
+struct bystanders {
+	double server_cores, disk_bytes, card_bytes; /* the least that was seen; bytes are for each second */
+	double server_thread;			     /* the most */
+};
+
 struct inquiry {
 	const json_t *result, *server; /* the second is its host, or NULL */
 	const char *workload, *phase, *unit;
 	struct layer_curve layers[LAYER_KINDS];
 	const struct layer_curve *share, *storage, *network;
 	struct point deep; /* one client with several requests in flight */
+	struct bystanders bystanders;
 	struct processors processors;
 	double parts[PART_KINDS]; /* of one client's time */
 	double flush_part;	  /* of that time, in calls that wait for stable storage */
@@ -69,8 +76,16 @@ double point_device_rate(const struct point *point, const char *path, const char
 /* The same, of the disk that holds the share. */
 double point_disk_rate(const struct inquiry *q, const struct point *point, const char *counter);
 
+/* bystanders.c */
+void bystanders_examine(struct inquiry *q);
+bool bystanders_seen(const struct inquiry *q);
+void bystanders_describe(const struct inquiry *q);
+
 /* processors.c */
+bool is_file_server(const char *program);
 void processors_examine(struct inquiry *q);
+/* Names a program that took much of the server's CPUs and has no part in the share. */
+void processors_advise_on_others(const struct inquiry *q);
 /* Whether a layer's own trial ran out of CPU, and so says nothing of a disk or a link. */
 bool processors_bound(const struct inquiry *q, enum layer layer);
 
@@ -80,6 +95,7 @@ void times_describe(const struct inquiry *q);
 
 /* outside.c: what a client can tell without --server. Each adds its evidence. */
 bool outside_card_is_full(const struct inquiry *q);
+bool outside_path_is_full(const struct inquiry *q);
 /* Returns the layers that are still suspect, as in "the network and the file server". */
 const char *outside_suspects(const struct inquiry *q);
 void outside_advise(const struct inquiry *q);

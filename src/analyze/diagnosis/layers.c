@@ -178,10 +178,12 @@ static void hear_device(const struct inquiry *q, struct layer_curve *curve, cons
 {
 	double first = point_device_rate(curve->peak, path, name, counters[0]);
 	double second = point_device_rate(curve->peak, path, name, counters[1]);
-	double load = point_device_rate(q->share->loaded, path, name, counters[second > first]) /
+	const struct point *busiest = q->share->count ? &q->share->points[q->share->count - 1] : NULL;
+	double load = fmax(point_device_rate(q->share->loaded, path, name, counters[second > first]),
+			   point_device_rate(busiest, path, name, counters[second > first])) /
 		      fmax(first, second);
 
-	curve->load_is_traffic = curve->load >= 0.5 && isfinite(load) && fmin(load, 1) > 1.05 * curve->load;
+	curve->load_is_traffic = curve->load >= 0.4 && isfinite(load) && fmin(load, 1) > 1.05 * curve->load;
 	if (curve->load_is_traffic)
 		curve->load = fmin(load, 1);
 }
@@ -191,13 +193,15 @@ static double disk_bytes(const struct inquiry *q, const struct point *point)
 	return point_disk_rate(q, point, "bytes_read") + point_disk_rate(q, point, "bytes_written");
 }
 
-/* A load's rate varies with the part of it that a window holds. The bytes of a full disk do not. */
+/* A load's rate varies with the part of it that a window holds. The bytes of a full disk do not. Each
+ * doubling of the clients gains less than the one before, so a small gain over several bounds the last. */
 static bool disk_has_plateau(const struct inquiry *q)
 {
 	const struct point *first = q->storage->points, *last = &first[q->storage->count - 1];
+	double doublings = log2((double)last->clients / (double)first->clients);
 
-	return last->clients >= 4 * first->clients &&
-	       disk_bytes(q, first) * plateau_gain > disk_bytes(q, last) &&
+	return doublings >= 2 &&
+	       disk_bytes(q, first) * pow(plateau_gain, doublings - 1) > disk_bytes(q, last) &&
 	       point_disk_rate(q, last, "busy_seconds") >= 0.9;
 }
 

@@ -161,10 +161,14 @@ static bool name_slow_storage(struct inquiry *q)
 	       name(q, "storage", "One client mostly waits for the server's storage to flush.");
 }
 
-static bool name_full_card(struct inquiry *q)
+static bool name_full_link(struct inquiry *q)
 {
-	return !q->network->peak && outside_card_is_full(q) &&
-	       name(q, "network", "This client's link is full.");
+	if (q->network->peak)
+		return false;
+	if (outside_card_is_full(q))
+		return name(q, "network", "This client's link is full.");
+	return outside_path_is_full(q) &&
+	       name(q, "network", "A link on the way is full: packets queue for it.");
 }
 
 static bool name_serialization(struct inquiry *q)
@@ -177,6 +181,7 @@ static bool name_serialization(struct inquiry *q)
 	return q->share->plateau && point->runs > 1 && (point->most <= 1.5 * point->least || all_wait) &&
 	       q->storage->load + q->network->load < suspect && q->processors.most_used < 0.75 &&
 	       isfinite(point_mean(point, "cpu/server/mean/busy")) && !disk_is_busy(q) &&
+	       !bystanders_seen(q) &&
 	       name(q, "serialization",
 		    "More clients gain nothing, though nothing is busy: they take turns "
 		    "somewhere in the server.");
@@ -200,6 +205,8 @@ static void explain_ignorance(struct inquiry *q)
 			q->storage->peak ? "the bare network was not measured"
 					 : "the storage was not measured",
 			"mend what made that layer fail");
+	else if (bystanders_seen(q))
+		give_up(q, "others were using the server", "run it again when the server is idle");
 	else if (q->processors.crowded)
 		give_up(q, "other programs kept the CPUs busy", "run it again when the machine is quiet");
 	else if (!is_steady(q->share->loaded))
@@ -240,7 +247,7 @@ void limits_decide(struct inquiry *q)
 		return;
 	}
 	/* A client that is short of CPU slows the bare network too, so it is asked about first. */
-	if (!(p->client_full && !p->server_full) && (name_layers(q) || name_full_card(q))) {
+	if (!(p->client_full && !p->server_full) && (name_layers(q) || name_full_link(q))) {
 		if (p->quota || p->one_thread)
 			name_processors(q);
 		if (!name_wait(q))

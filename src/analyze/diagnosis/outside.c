@@ -28,6 +28,37 @@ bool outside_card_is_full(const struct inquiry *q)
 	return true;
 }
 
+/* Handshakes come at moments that have nothing to do with the load, so the part of them that meets a queue is
+ * the part of the time for which some link is busy. Few late ones clear nothing: a fair queue lets them by.
+ */
+bool outside_path_is_full(const struct inquiry *q)
+{
+	const struct point *point = q->share->loaded;
+	double late_us = 1.5 * q->round_trip_us + 1000, count = 0, late = 0, sum_us = 0;
+
+	for (size_t run = 0; run < point->runs; run++) {
+		const json_t *times = json_object_get(point->phases[run], "handshakes_us");
+
+		for (size_t i = 0; i < json_array_size(times); i++) {
+			double us = json_number_value(json_array_get(times, i));
+
+			count++;
+			late += us >= late_us;
+			sum_us += us;
+		}
+	}
+	if (!q->share->plateau || count < 12 || late < 0.8 * count)
+		return false;
+	say(q, "evidence",
+	    "With %s, %.0f of %.0f TCP handshakes were late. They took %s on average, and an empty call on "
+	    "the "
+	    "idle path %s.",
+	    clients_of(point).text, late, count, duration_of(sum_us / count).text,
+	    duration_of(q->round_trip_us).text);
+	say(q, "caveats", "A server too weak to keep up with its own card would look like a full link.");
+	return true;
+}
+
 /* The best that a stream of this phase did on the share, in MB/s. */
 static double best_stream(const struct inquiry *q, const char *name)
 {

@@ -16,15 +16,20 @@ struct server_use {
 	const char *name, *thread_name, *cgroup;
 };
 
-/* A busy program that is none of these is a bystander, and never the limit by itself. */
-static bool serves_files(const char *name)
+bool is_file_server(const char *program)
 {
-	static const char *const starts[] = { "smbd", "ganesha", "nfsd", "ksmbd", "ksoftirqd" };
+	static const char *const starts[] = { "smbd", "ganesha", "nfsd", "ksmbd" };
 
 	for (size_t i = 0; i < COUNT_OF(starts); i++)
-		if (strncmp(name, starts[i], strlen(starts[i])) == 0)
+		if (strncmp(program, starts[i], strlen(starts[i])) == 0)
 			return true;
 	return false;
+}
+
+/* A busy program that is neither the file server nor the network stack is never the limit by itself. */
+static bool serves_files(const char *name)
+{
+	return is_file_server(name) || strncmp(name, "ksoftirqd", strlen("ksoftirqd")) == 0;
 }
 
 static bool is_sharebench(const char *name)
@@ -141,7 +146,7 @@ static bool server_is_full(const struct inquiry *q, const struct point *point, c
 		p->quota = true;
 		NOTE(p, "%.40s has a quota of %s cores, and used it up in %s of its periods.", use->name,
 		     format_number(use->quota_cores).text, percent_of(use->throttled).text);
-	} else if (use->thread >= full) {
+	} else if (use->thread >= full && !(q->bystanders.server_thread >= 0.5)) {
 		p->one_thread = true;
 		NOTE(p,
 		     "The server's thread %.40s used %s of a core, while its CPUs were %s busy on average.",
@@ -199,6 +204,29 @@ void processors_examine(struct inquiry *q)
 		     percent_of(point_mean(point, "cpu/busiest_worker")).text);
 }
 
+void processors_advise_on_others(const struct inquiry *q)
+{
+	const struct point *point = q->share->loaded;
+	const json_t *programs = json_at(point->phases[0], "cpu/server/programs");
+
+	for (size_t i = 0; i < json_array_size(programs); i++) {
+		const char *name = json_get_text(json_array_get(programs, i), "name");
+		double cores = json_get_number(json_array_get(programs, i), "busy");
+
+		if (!serves_files(name) && !is_sharebench(name) && cores >= 0.25 * server_core_count(point)) {
+			say(q, "advice",
+			    "%.40s used %s of the server's %.0f cores; measure again without it.", name,
+			    format_number(cores).text, server_core_count(point));
+			return;
+		}
+	}
+}
+
+static bool is_even(const struct point *point)
+{
+	return point->runs > 1 && point->most <= 1.15 * point->least;
+}
+
 /* On a machine that others keep busy, any layer has a plateau. A disk's or a link's is told by being steady,
  * or by coming while the work needs little CPU. */
 static bool may_be_crowded_out(const struct inquiry *q, const struct point *point)
@@ -207,8 +235,17 @@ static bool may_be_crowded_out(const struct inquiry *q, const struct point *poin
 
 	return fmax(point_mean(point, "cpu/host/mean/busy"), point_mean(point, "cpu/server/mean/busy")) >=
 		       full &&
-	       !(share->runs > 1 && share->most <= 1.15 * share->least) &&
+	       !is_even(share) && !is_even(q->share->peak) &&
 	       !(generator_cores(share) + cores_of(share, serves_files) < 0.25);
+}
+
+/* Even a crowded machine has this much to spare. The server's tasks are known only by name, which other runs
+ * share; but on one machine the far end of the bare network costs about what this end does. */
+static bool needs_no_cpu(const struct inquiry *q, enum layer layer, const struct point *point)
+{
+	bool far_end = layer == LAYER_NETWORK && !json_get_flag(q->server, "same_machine");
+
+	return generator_cores(point) < 0.05 && (!far_end || cores_of(point, is_sharebench) < 0.05);
 }
 
 bool processors_bound(const struct inquiry *q, enum layer layer)
@@ -218,7 +255,11 @@ bool processors_bound(const struct inquiry *q, enum layer layer)
 	if (!point)
 		return false;
 	if (point_mean(point, "cpu/server/quota/throttled") >= often ||
-	    point_mean(point, "cpu/host/quota/throttled") >= often || may_be_crowded_out(q, point))
+	    point_mean(point, "cpu/host/quota/throttled") >= often)
+		return true;
+	if (needs_no_cpu(q, layer, point))
+		return false;
+	if (may_be_crowded_out(q, point))
 		return true;
 	if (layer == LAYER_STORAGE)
 		return generator_cores(point) >= 0.75 * point_mean(point, "cpu/server/allowed_cores");
