@@ -21,8 +21,8 @@ from harness import SHAREBENCH, Lab, Table, ganesha, samba, scratch, serve, tmpf
 
 SAMPLES = 100
 SETTLED = SAMPLES // 10  # by then each buffer has been used, and each cache is full
+SUPERVISOR_SLACK_KIB = 16  # its heap may move by a page or two
 SLACK_KIB = 128  # a histogram's page is first touched when a latency falls into it, and the heap grows in steps
-SERIES_BYTES_PER_SECOND = 256  # the supervisor keeps five numbers for each second
 # glibc would keep the megabytes that compiling a load frees, and a leak could hide in them.
 NO_SPARE_HEAP = {"MALLOC_MMAP_THRESHOLD_": "16384", "MALLOC_TRIM_THRESHOLD_": "0", "MALLOC_TOP_PAD_": "0"}
 
@@ -53,14 +53,14 @@ def watch(leaders: dict[str, int], seconds: float) -> dict[str, dict[int, list[R
     return readings
 
 
-def judge(table: Table, case: str, processes: list[list[Reading]], allowed_kib: float) -> None:
+def judge(table: Table, case: str, processes: list[list[Reading]], allowed_kib: int) -> None:
     """Files are opened and closed all the time, so descriptors have leaked only if their count never comes back."""
     if not processes or any(len(readings) != SAMPLES - SETTLED for readings in processes):
         raise RuntimeError(f"{case}: a process did not last from the first reading to the last")
     ends = [(readings[:SETTLED], readings[-SETTLED:]) for readings in processes]
     table.figure(case, "KiB at the end", [max(last[-1].kib for _, last in ends)])
     table.figure(case, "KiB gained", [max(max(r.kib for r in last) - first[0].kib for first, last in ends)],
-                 at_most=round(allowed_kib))
+                 at_most=allowed_kib)
     table.figure(case, "descriptors gained",
                  [max(min(r.descriptors for r in last) - max(r.descriptors for r in first) for first, last in ends)],
                  at_most=0)
@@ -98,8 +98,7 @@ def main() -> int:
                 raise RuntimeError(f"{name} ended with {process.returncode}")
             (phase,) = json.loads((home / f"{number}.json").read_text())["trials"][0]["phases"]
             table.figure(name, "operations", [phase["ops"]])
-            judge(table, f"{name}: supervisor", [readings[name].pop(process.pid)],
-                  SLACK_KIB + seconds * SERIES_BYTES_PER_SECOND / 1024)
+            judge(table, f"{name}: supervisor", [readings[name].pop(process.pid)], SUPERVISOR_SLACK_KIB)
             judge(table, f"{name}: workers", list(readings[name].values()), SLACK_KIB)
         judge(table, "serve", list(readings["serve"].values()), SLACK_KIB)
     return table.finish()

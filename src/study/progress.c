@@ -48,11 +48,9 @@ static void add_rate(const struct progress *progress, struct buffer *line, doubl
 		buffer_printf(line, "%s ops/s", format_number(ops / seconds).text);
 }
 
-static double latest(const json_t *series, const char *key)
+static const struct interval *latest(const struct series *series)
 {
-	const json_t *list = json_object_get(series, key);
-
-	return json_number_value(json_array_get(list, json_array_size(list) - 1));
+	return series && series->count ? &series->intervals[series->count - 1] : NULL;
 }
 
 void progress_show(void *arg, const struct trial_progress *now)
@@ -60,6 +58,7 @@ void progress_show(void *arg, const struct trial_progress *now)
 	static const char *const stages[] = { "connecting", "preparing", "warming up", "measuring",
 					      "finishing" };
 	struct progress *progress = arg;
+	const struct interval *last = latest(now->series);
 	struct winsize size = { 0 };
 	struct buffer status = { 0 };
 	uint64_t left_ns = now->left_ns + progress->later_ns;
@@ -69,11 +68,10 @@ void progress_show(void *arg, const struct trial_progress *now)
 	progress->drawn_ns = clock_now_ns();
 	buffer_printf(&status, ": %s%s%s", stages[now->stage], now->phase ? " " : "",
 		      now->phase ? now->phase : "");
-	if (latest(now->series, "seconds") > 0) {
+	if (last && last->length_ns) {
 		buffer_printf(&status, ", ");
-		add_rate(progress, &status, latest(now->series, "ops"),
-			 latest(now->series, "bytes_read") + latest(now->series, "bytes_written"),
-			 latest(now->series, "seconds"));
+		add_rate(progress, &status, (double)last->ops,
+			 (double)(last->bytes_read + last->bytes_written), (double)last->length_ns / 1e9);
 	}
 	if (left_ns)
 		buffer_printf(&status, ", %s left",

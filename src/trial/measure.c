@@ -45,7 +45,7 @@ static bool is_sound(const struct run *run)
 static void enter_stage(struct run *run, enum trial_stage stage, const struct series *series)
 {
 	run->progress.stage = stage;
-	run->progress.series = series ? series->lists : NULL;
+	run->progress.series = series;
 	run->stage_ns = clock_now_ns();
 }
 
@@ -126,7 +126,7 @@ static void warm_up(struct run *run, struct window *window)
 	uint64_t least_ns = window->began_ns + run->trial->config.warmup_ns, now_ns = window->began_ns;
 	struct meter *meter = run->crew.meter;
 
-	series_start(&window->warmup, PERIOD_WARMUP, window->began_ns);
+	series_start(&window->warmup, window->began_ns);
 	enter_stage(run, STAGE_WARMING, &window->warmup);
 	while (is_sound(run) && !is_warm(run, window)) {
 		if (now_ns >= window->warmup.next_ns)
@@ -166,7 +166,7 @@ static void watch_window(struct run *run, struct window *window)
 {
 	uint64_t closes_ns = window->phase->endless ? window->end_ns : CLOCK_NEVER;
 
-	series_start(&window->series, PERIOD_WINDOW, window->start_ns);
+	series_start(&window->series, window->start_ns);
 	enter_stage(run, STAGE_MEASURING, &window->series);
 	while (tick(run, min_u64(window->series.next_ns, closes_ns), closes_ns) && is_sound(run)) {
 		uint64_t now_ns = clock_now_ns();
@@ -278,8 +278,13 @@ static void run_phase(struct run *run, size_t index)
 	take_step(run, STEP_PREPARE, index, STAGE_PREPARING);
 	if (is_sound(run) && window.phase->reads_files && trial->hooks.evict)
 		window.server_cache = trial->hooks.evict(trial->hooks.arg, trial->area);
+	series_init(&window.warmup, PERIOD_WARMUP, trial->config.warmup_ns);
+	series_init(&window.series, PERIOD_WINDOW, trial->config.time_ns);
 	if (meet_other_hosts(run))
 		measure_phase(run, index, &window);
+	run->progress.series = NULL;
+	series_free(&window.warmup);
+	series_free(&window.series);
 }
 
 /* The guard never speaks, so input from it is its end. */

@@ -5,9 +5,10 @@ sources += files(
   'crew.c',
   'guard.c',
   'measure.c',
+  'series.c',
   'trial.c',
   'warnings.c',
   'window.c',
   'worker.c',
 )
-unit_tests += ['trial']
+unit_tests += ['series', 'trial']

@@ -6,6 +6,7 @@
 
 #include "meter/meter.h"
 #include "os/process.h"
+#include "trial/series.h"
 #include "workload/workload.h"
 
 struct trial_config {
@@ -40,7 +41,7 @@ struct trial_progress {
 	uint64_t elapsed_ns; /* in this stage */
 	uint64_t left_ns;    /* of the phase, as far as is known; else 0 */
 	const struct meter *meter;
-	const json_t *series; /* of this stage so far; NULL unless it is warming or measuring */
+	const struct series *series; /* of this stage so far; NULL unless it is warming or measuring */
 };
 
 /* Each is optional. */

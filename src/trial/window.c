@@ -22,33 +22,6 @@ static void append_number(json_t *object, const char *key, double number)
 	json_array_append_new(json_member_array(object, key), json_real(number));
 }
 
-void series_start(struct series *series, enum period period, uint64_t start_ns)
-{
-	*series = (struct series){ .period = period, .last_ns = start_ns, .next_ns = start_ns + NS_PER_S };
-	series->lists =
-		json_pack("{s[] s[] s[] s[] s[]}", "seconds", "ops", "bytes_read", "bytes_written", "max_us");
-}
-
-void series_add(struct series *series, struct meter *meter, uint64_t now_ns)
-{
-	struct totals totals = meter_sum(meter, series->period);
-	const uint64_t *now = totals.counts, *last = series->last.counts;
-	uint64_t slowest_ns = 0;
-
-	for (size_t i = 0; i < meter->client_count; i++)
-		slowest_ns = max_u64(slowest_ns, atomic_exchange(&meter->clients[i].slowest_ns, 0));
-	now_ns = max_u64(now_ns, series->last_ns);
-	append_number(series->lists, "seconds", seconds(now_ns - series->last_ns));
-	append_count(series->lists, "ops", now[COUNT_OPS] - last[COUNT_OPS]);
-	append_count(series->lists, "bytes_read", now[COUNT_BYTES_READ] - last[COUNT_BYTES_READ]);
-	append_count(series->lists, "bytes_written", now[COUNT_BYTES_WRITTEN] - last[COUNT_BYTES_WRITTEN]);
-	append_number(series->lists, "max_us", (double)slowest_ns / 1e3);
-	series->last = totals;
-	series->last_ns = now_ns;
-	while (series->next_ns <= now_ns)
-		series->next_ns += NS_PER_S;
-}
-
 static void record_counts(json_t *phase, const struct phase *kind, const struct meter *meter)
 {
 	static const char *const names[COUNT_KINDS] = {
@@ -178,8 +151,8 @@ json_t *window_record(struct window *window, const struct trial *trial, struct m
 		result_derive(phase);
 	record_latencies(phase, meter);
 	series_add(&window->series, meter, window->end_ns);
-	json_object_set_new(phase, "series", window->series.lists);
-	if (window->warmup.lists)
-		json_object_set_new(phase, "warmup_series", window->warmup.lists);
+	json_object_set_new(phase, "series", series_to_json(&window->series));
+	if (window->warmup.count)
+		json_object_set_new(phase, "warmup_series", series_to_json(&window->warmup));
 	return phase;
 }

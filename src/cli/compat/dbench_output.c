@@ -30,22 +30,17 @@ static uint64_t lines_of(const struct meter_client *client)
 	       gauge_get(&client->counts[PERIOD_WINDOW][COUNT_OPS]);
 }
 
-static double series_at(const json_t *series, const char *key, size_t index)
-{
-	return json_number_value(json_array_get(json_object_get(series, key), index));
-}
-
 /* The rate is the mean since the stage began; the latency is the worst of this second. */
 static void print_tick(struct dbench *run, const struct trial_progress *progress, size_t index)
 {
 	const struct meter *meter = progress->meter;
+	const struct interval *interval = &progress->series->intervals[index];
 	bool warming = progress->stage == STAGE_WARMING;
-	double latency_ms = series_at(progress->series, "max_us", index) / 1e3;
+	double latency_ms = (double)interval->slowest_ns / 1e6;
 	uint64_t active = 0, lines = 0;
 
-	run->tick_seconds += series_at(progress->series, "seconds", index);
-	run->tick_bytes += series_at(progress->series, "bytes_read", index) +
-			   series_at(progress->series, "bytes_written", index);
+	run->tick_seconds += (double)interval->length_ns / 1e9;
+	run->tick_bytes += (double)(interval->bytes_read + interval->bytes_written);
 	for (size_t i = 0; i < meter->client_count; i++) {
 		active += !warming || bytes_of(&meter->clients[i], PERIOD_WARMUP);
 		lines += lines_of(&meter->clients[i]);
@@ -110,7 +105,7 @@ void dbench_print_progress(void *arg, const struct trial_progress *progress)
 	if (progress->stage != run->stage)
 		enter_stage(run, progress);
 	dbench_print_passes(run);
-	while (run->ticks < json_array_size(json_object_get(progress->series, "seconds")))
+	while (progress->series && run->ticks < progress->series->count)
 		print_tick(run, progress, run->ticks++);
 	if (run->stage == STAGE_MEASURING)
 		run->began_ns = clock_now_ns() - progress->elapsed_ns;
