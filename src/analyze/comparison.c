@@ -3,58 +3,57 @@
 #include "analyze/comparison.h"
 
 #include "analyze/value.h"
+#include "base/map.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* An axis that was swept only on other targets or workloads says nothing about this cell. */
-static bool varies_around(const struct cell *cell, const char *axis)
+/* The clients, and whatever either result swept on this target and workload, must be the same in both,
+ * whether given or a default. An axis that was swept only elsewhere says nothing about this cell. Free it. */
+static struct buffer key_of(const struct cell *cell, const struct summary *a, const struct summary *b)
 {
-	const struct summary *summary = cell->summary;
+	json_t *swept[] = { summary_swept(a, cell), summary_swept(b, cell) }, *unused;
+	struct buffer key = cell_group_key(cell);
+	const char *name;
 
-	for (const struct cell *near = summary->cells; near < summary->cells + summary->cell_count; near++)
-		if (near->target == cell->target && strcmp(near->workload, cell->workload) == 0 &&
-		    !value_equal(json_object_get(near->params, axis), json_object_get(cell->params, axis)))
-			return true;
-	return false;
+	value_add_to_key(&key, cell_value(cell, "clients"));
+	for (size_t i = 0; i < COUNT_OF(swept); i++)
+		json_object_foreach(swept[i], name, unused)
+			value_add_to_key(&key, cell_value(cell, name));
+	return key;
 }
 
-/* The clients, and whatever `a` was swept over, must be the same in `b`, whether given there or a default. */
-static bool agrees_on_axes(const struct cell *a, const struct cell *b)
+const struct cell **comparison_counterparts(const struct summary *summary, const struct summary *other)
 {
-	for (size_t i = 0; i < a->summary->axis_count; i++) {
-		const char *axis = a->summary->axes[i];
+	const struct cell **mates = xcalloc(summary->cell_count + 1, sizeof(struct cell *));
+	struct map offered = { 0 };
 
-		if (!value_equal(cell_value(a, axis), cell_value(b, axis)) &&
-		    (i == 0 || varies_around(a, axis)))
-			return false;
+	for (size_t i = other->cell_count; i-- > 0;) { /* backwards, so that the first of several stays */
+		struct buffer key = key_of(&other->cells[i], summary, other);
+
+		map_put(&offered, key.data, key.length)->value = &other->cells[i];
+		buffer_free(&key);
 	}
-	return true;
-}
+	for (size_t i = 0; i < summary->cell_count; i++) {
+		struct buffer key = key_of(&summary->cells[i], summary, other);
 
-const struct cell *comparison_counterpart(const struct cell *cell, const struct summary *other)
-{
-	for (size_t i = 0; i < other->cell_count; i++) {
-		const struct cell *mate = &other->cells[i];
-
-		if (mate->target == cell->target && strcmp(mate->workload, cell->workload) == 0 &&
-		    agrees_on_axes(cell, mate) && agrees_on_axes(mate, cell))
-			return mate;
+		mates[i] = map_get(&offered, key.data, key.length);
+		buffer_free(&key);
 	}
-	return NULL;
+	map_free(&offered, NULL);
+	return mates;
 }
 
 static void add_gap(struct comparison *comparison, struct gap gap)
 {
-	for (size_t i = 0; i < comparison->gap_count; i++) {
-		const struct gap *old = &comparison->gaps[i];
+	char *key = xasprintf("%zu %p %p", gap.result, (const void *)gap.cell, (const void *)gap.phase);
 
-		if (old->result == gap.result && old->cell == gap.cell && old->phase == gap.phase)
-			return;
+	if (json_place(comparison->gap_places, key) == comparison->gap_count) {
+		comparison->gaps = array_grow(comparison->gaps, comparison->gap_count, sizeof(gap));
+		comparison->gaps[comparison->gap_count++] = gap;
 	}
-	comparison->gaps = array_grow(comparison->gaps, comparison->gap_count, sizeof(gap));
-	comparison->gaps[comparison->gap_count++] = gap;
+	free(key);
 }
 
 static void add_failure(struct comparison *comparison, size_t result, const struct cell *cell)
@@ -115,18 +114,20 @@ static void match_cells(struct comparison *comparison, size_t result, const stru
 static void match_result(struct comparison *comparison, size_t result)
 {
 	const struct summary *base = comparison->summaries[0], *other = comparison->summaries[result];
+	const struct cell **mates = comparison_counterparts(base, other);
+	const struct cell **in_base = comparison_counterparts(other, base);
 
 	for (size_t i = 0; i < base->cell_count; i++) {
-		const struct cell *mate = comparison_counterpart(&base->cells[i], other);
-
-		if (mate)
-			match_cells(comparison, result, &base->cells[i], mate);
+		if (mates[i])
+			match_cells(comparison, result, &base->cells[i], mates[i]);
 		else
 			add_gap(comparison, (struct gap){ result, &base->cells[i] });
 	}
 	for (size_t i = 0; i < other->cell_count; i++)
-		if (!comparison_counterpart(&other->cells[i], base))
+		if (!in_base[i])
 			add_gap(comparison, (struct gap){ 0, &other->cells[i] });
+	comparison->mates[result] = mates;
+	free(in_base);
 }
 
 /* Separate results are not interleaved. If the machine drifted while they ran, it may have gone on between
@@ -173,6 +174,9 @@ struct comparison *comparison_new(struct summary *const *summaries, const char *
 	*comparison = (struct comparison){ summaries, names, count, margin };
 	comparison->matches = array_grow(NULL, 0, sizeof(struct match));
 	comparison->gaps = array_grow(NULL, 0, sizeof(struct gap));
+	comparison->mates = xcalloc(count, sizeof(struct cell **));
+	comparison->gap_places = json_object();
+	comparison->difference_places = json_object();
 	for (size_t i = 1; i < count; i++)
 		match_result(comparison, i);
 	judge(comparison);
@@ -188,6 +192,11 @@ void comparison_free(struct comparison *comparison)
 		free(comparison->differences[i].name);
 		json_decref(comparison->differences[i].values);
 	}
+	for (size_t i = 0; i < comparison->result_count; i++)
+		free(comparison->mates[i]);
+	free(comparison->mates);
+	json_decref(comparison->gap_places);
+	json_decref(comparison->difference_places);
 	free(comparison->differences);
 	free(comparison->matches);
 	free(comparison->gaps);

@@ -46,13 +46,15 @@ struct comparison {
 	size_t gap_count;
 	struct difference *differences; /* those likely to matter first */
 	size_t difference_count;
+	const struct cell ***mates; /* for each later result, its counterparts of the first one's cells */
+	json_t *gap_places, *difference_places; /* indexes, so that each is listed once */
 };
 
 struct comparison *comparison_new(struct summary *const *summaries, const char *const *names, size_t count,
 				  double margin);
 void comparison_free(struct comparison *comparison);
 
-/* The cell of `other` that stands for `cell`, or NULL. */
-const struct cell *comparison_counterpart(const struct cell *cell, const struct summary *other);
+/* For each cell of `summary`, the cell of `other` that stands for it, or NULL. Free the list. */
+const struct cell **comparison_counterparts(const struct summary *summary, const struct summary *other);
 /* For comparison_new(). */
 void differences_find(struct comparison *comparison);

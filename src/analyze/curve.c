@@ -57,72 +57,87 @@ static void find_shape(struct curve *curve)
 		judge(curve);
 }
 
-static bool on_one_curve(const struct measure *a, const struct measure *b, const char *axis)
+/* What the measures on one curve share. Free it. */
+static char *key_of(const struct measure *measure, const char *axis)
 {
-	const struct summary *summary = a->cell->summary;
+	const struct cell *cell = measure->cell;
+	struct buffer key = cell_group_key(cell);
 
-	if (a->cell->target != b->cell->target || strcmp(a->phase, b->phase) != 0 ||
-	    strcmp(a->cell->workload, b->cell->workload) != 0)
-		return false;
-	for (size_t i = 0; i < summary->axis_count; i++) {
-		const char *name = summary->axes[i];
+	json_add_to_key(&key, json_object_get(measure->runs->phase, "name"));
+	for (size_t i = 0; i < cell->summary->axis_count; i++) {
+		const char *name = cell->summary->axes[i];
 
-		if (strcmp(name, axis) != 0 && !value_equal(json_object_get(a->cell->params, name),
-							    json_object_get(b->cell->params, name)))
-			return false;
+		if (strcmp(name, axis) == 0)
+			buffer_append(&key, "\n", 1);
+		else
+			value_add_to_key(&key, json_object_get(cell->params, name));
 	}
-	return true;
+	return buffer_take(&key);
 }
 
 const struct curve *curve_through(const struct measure *measure, const char *axis)
 {
 	const struct summary *summary = measure->cell->summary;
+	char *key = key_of(measure, axis);
+	const json_t *place = json_object_get(summary->curve_places, key);
 
-	for (size_t i = 0; i < summary->curve_count; i++) {
-		const struct curve *curve = &summary->curves[i];
-
-		if (strcmp(curve->axis, axis) == 0 && on_one_curve(curve->points->measure, measure, axis))
-			return curve;
-	}
-	return NULL;
+	free(key);
+	return place ? &summary->curves[json_integer_value(place)] : NULL;
 }
 
-/* Cells are sorted, so the curve's other points follow `first` in order. */
-static void add_curve(struct summary *summary, const struct measure *first, const char *axis)
+/* Cells are sorted, so each curve's points come in order. `places` finds a curve among the `drafts`. */
+static void add_point(struct curve **drafts, json_t *places, const struct measure *measure, const char *axis)
 {
-	struct curve curve = { .axis = axis, .metric = first->headline };
+	const json_t *value = json_object_get(measure->cell->params, axis);
+	char *key = key_of(measure, axis);
+	size_t count = json_object_size(places), place = json_place(places, key);
 
-	for (const struct cell *cell = first->cell; cell < summary->cells + summary->cell_count; cell++) {
-		const struct measure *measure = cell_measure(cell, first->phase);
-		const json_t *value = json_object_get(cell->params, axis);
-
-		if (!measure || !value || !on_one_curve(first, measure, axis))
-			continue;
-		curve.points = array_grow(curve.points, curve.point_count, sizeof(*curve.points));
-		curve.points[curve.point_count++] =
-			(struct curve_point){ measure, value, value_number(value),
-					      measure->means[curve.metric].value };
+	free(key);
+	if (place == count) {
+		*drafts = array_grow(*drafts, count, sizeof(**drafts));
+		(*drafts)[place] = (struct curve){ .axis = axis, .metric = measure->headline };
 	}
-	if (curve.point_count < 2) {
-		free(curve.points);
+	if (!value)
+		return;
+
+	struct curve *curve = &(*drafts)[place];
+
+	curve->points = array_grow(curve->points, curve->point_count, sizeof(*curve->points));
+	curve->points[curve->point_count++] = (struct curve_point){ measure, value, value_number(value),
+								    measure->means[curve->metric].value };
+}
+
+/* Takes the draft's points. */
+static void keep_curve(struct summary *summary, struct curve *draft)
+{
+	if (draft->point_count < 2) {
+		free(draft->points);
 		return;
 	}
-	find_shape(&curve);
-	summary->curves = array_grow(summary->curves, summary->curve_count, sizeof(curve));
-	summary->curves[summary->curve_count++] = curve;
+
+	char *key = key_of(draft->points->measure, draft->axis);
+
+	json_place(summary->curve_places, key);
+	free(key);
+	find_shape(draft);
+	summary->curves = array_grow(summary->curves, summary->curve_count, sizeof(*draft));
+	summary->curves[summary->curve_count++] = *draft;
 }
 
 void curves_find(struct summary *summary)
 {
 	for (size_t axis = 0; axis < summary->axis_count; axis++) {
-		for (size_t i = 0; i < summary->cell_count; i++) {
-			for (size_t j = 0; j < summary->cells[i].measure_count; j++) {
-				const struct measure *measure = &summary->cells[i].measures[j];
+		struct curve *drafts = array_grow(NULL, 0, sizeof(*drafts));
+		json_t *places = json_object();
 
-				if (!curve_through(measure, summary->axes[axis]))
-					add_curve(summary, measure, summary->axes[axis]);
-			}
-		}
+		for (const struct cell *cell = summary->cells; cell < summary->cells + summary->cell_count;
+		     cell++)
+			for (size_t i = 0; i < cell->measure_count; i++)
+				add_point(&drafts, places, &cell->measures[i], summary->axes[axis]);
+		for (size_t i = 0; i < json_object_size(places); i++)
+			keep_curve(summary, &drafts[i]);
+		json_decref(places);
+		free(drafts);
 	}
 }
 
@@ -173,17 +188,14 @@ bool curve_scaling(const struct curve *curve, struct scaling *law)
 	return fitted;
 }
 
-bool curve_saturation_found(const json_t *result, const json_t *trial)
+bool curve_saturation_found(const struct cell *cell)
 {
-	struct summary *summary = summary_new(result);
-	const struct cell *cell = summary_cell(summary, trial);
-	bool found = cell && cell->measure_count;
+	bool found = cell->measure_count;
 
 	for (size_t i = 0; found && i < cell->measure_count; i++) {
 		const struct curve *curve = curve_through(&cell->measures[i], "clients");
 
 		found = curve && curve->shape != CURVE_RISING;
 	}
-	summary_free(summary);
 	return found;
 }

@@ -36,10 +36,9 @@ char *curve_describe(const struct curve *curve);
 /* The scalability law of a curve over six or more client counts. */
 bool curve_scaling(const struct curve *curve, struct scaling *law);
 
-/* Whether more clients would show nothing new: in the result so far, each phase's curve over the clients has
- * stopped rising. `trial` is any valid trial on the curve; only "target", "workload" and "params" are read.
- * One round of each point will do. */
-bool curve_saturation_found(const json_t *result, const json_t *trial);
+/* Whether more clients would show nothing new: each phase's curve over the clients has stopped rising. `cell`
+ * is any on the curve. One round of each point will do. */
+bool curve_saturation_found(const struct cell *cell);
 
 /* For summary_new(). */
 void curves_find(struct summary *summary);

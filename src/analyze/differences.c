@@ -74,6 +74,20 @@ static enum difference_weight weigh(const char *name, const json_t *values, bool
 	return DIFFERENCE_POSSIBLE;
 }
 
+/* From then on it is. */
+static bool is_listed(struct comparison *comparison, const char *name, const json_t *values)
+{
+	struct buffer key = { 0 };
+
+	json_add_to_key(&key, values);
+	buffer_printf(&key, "%s", name);
+
+	size_t place = json_place(comparison->difference_places, buffer_text(&key));
+
+	buffer_free(&key);
+	return place < comparison->difference_count;
+}
+
 static void add(struct comparison *comparison, const char *name, json_t *const *facts)
 {
 	json_t *values = json_array();
@@ -90,10 +104,7 @@ static void add(struct comparison *comparison, const char *name, json_t *const *
 			known |= !value_equal(value, first_known);
 		}
 	}
-	for (size_t i = 0; news && i < comparison->difference_count; i++)
-		news = strcmp(comparison->differences[i].name, name) != 0 ||
-		       !json_equal(comparison->differences[i].values, values);
-	if (!news) {
+	if (!news || is_listed(comparison, name, values)) {
 		json_decref(values);
 		return;
 	}
@@ -216,8 +227,7 @@ void differences_find(struct comparison *comparison)
 		if (!cell->valid_count)
 			continue;
 		for (size_t i = 0; i < count; i++) {
-			const struct cell *mate =
-				i ? comparison_counterpart(cell, comparison->summaries[i]) : cell;
+			const struct cell *mate = i ? comparison->mates[i][cell - base->cells] : cell;
 
 			cells[i] = mate && mate->valid_count ? mate : NULL;
 		}

@@ -14,10 +14,14 @@ static bool same_job(const struct summary *a, const struct summary *b)
 {
 	if (strcmp(json_get_text(a->result, "kind"), json_get_text(b->result, "kind")) != 0)
 		return false;
+
+	const struct cell **mates = comparison_counterparts(a, b);
+	bool shared = false;
+
 	for (size_t i = 0; i < a->cell_count; i++)
-		if (a->cells[i].measure_count && comparison_counterpart(&a->cells[i], b))
-			return true;
-	return false;
+		shared |= a->cells[i].measure_count && mates[i];
+	free(mates);
+	return shared;
 }
 
 static void insert(struct history *history, struct summary *summary, const char *name)
@@ -50,17 +54,40 @@ static void judge_together(struct history *history)
 	free(ratios);
 }
 
+bool match_is_change(const struct match *match)
+{
+	return match->ratio.verdict == VERDICT_BETTER || match->ratio.verdict == VERDICT_WORSE;
+}
+
+const struct match *history_change_into(const struct history *history, const struct measure *measure)
+{
+	return map_get(&history->changes, &measure, sizeof(struct measure *));
+}
+
+static void find_changes(struct history *history)
+{
+	for (struct comparison **step = history->steps; *step; step++)
+		for (struct match *m = (*step)->matches; m < (*step)->matches + (*step)->match_count; m++)
+			if (match_is_change(m) && !history_change_into(history, m->other))
+				map_put(&history->changes, &m->other, sizeof(struct measure *))->value = m;
+}
+
 static void compare(struct history *history)
 {
 	size_t count = history->count;
 
+	history->mates = xcalloc(count, sizeof(struct cell **));
 	history->steps = xcalloc(count, sizeof(struct comparison *));
 	for (size_t i = 0; i + 1 < count; i++)
 		history->steps[i] =
 			comparison_new(history->summaries + i, history->names + i, 2, RATIO_MARGIN);
 	judge_together(history);
+	find_changes(history);
 	if (count < 2)
 		return;
+	for (size_t i = 0; i < count; i++)
+		history->mates[i] =
+			comparison_counterparts(history->summaries[count - 1], history->summaries[i]);
 	history->ends[0] = history->summaries[0];
 	history->ends[1] = history->summaries[count - 1];
 	history->overall = comparison_new(history->ends, NULL, 2, RATIO_MARGIN);
@@ -95,8 +122,12 @@ void history_free(struct history *history)
 {
 	if (!history)
 		return;
-	for (size_t i = 0; i < history->count; i++)
+	for (size_t i = 0; i < history->count; i++) {
 		comparison_free(history->steps[i]);
+		free(history->mates[i]);
+	}
+	free(history->mates);
+	map_free(&history->changes, NULL);
 	comparison_free(history->overall);
 	free(history->steps);
 	free(history->summaries);

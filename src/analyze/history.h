@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analyze/comparison.h"
+#include "base/map.h"
 
 struct history {
 	struct summary **summaries; /* the oldest first */
@@ -13,6 +14,9 @@ struct history {
 	struct comparison **steps;
 	struct summary *ends[2];
 	struct comparison *overall; /* of the ends: the newest against the oldest. NULL with one result */
+	const struct cell **
+		*mates; /* for each of several results, its counterparts of the newest one's cells */
+	struct map changes;
 };
 
 /* The newest result that is not `taken` yet, with the others that share a cell with it; these are then marked
@@ -20,3 +24,7 @@ struct history {
 struct history *history_next(struct summary *const *summaries, const char *const *names, size_t count,
 			     bool *taken);
 void history_free(struct history *history);
+
+bool match_is_change(const struct match *match);
+/* The real change from the result before to this measure, or NULL. */
+const struct match *history_change_into(const struct history *history, const struct measure *measure);

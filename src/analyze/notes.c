@@ -19,30 +19,33 @@ static const char *past_number(const char *text)
 	return isdigit((unsigned char)*text) ? text + strspn(text, "0123456789.,") : text;
 }
 
-static bool same_but_for_numbers(const char *a, const char *b)
+/* What notes that are alike share: their text without its numbers. Those in a failure's cause may be an
+ * address, so the failures of two targets are never alike. Free it. */
+static char *key_of(const struct note *note)
 {
-	for (;; a++, b++) {
-		a = past_number(a);
-		b = past_number(b);
-		if (*a != *b || !*a)
-			return *a == *b;
-	}
-}
+	struct buffer key = { 0 };
 
-/* The numbers in a failure's cause may be an address, so those of two targets are never alike. */
-static bool alike(const struct note *a, const struct note *b)
-{
-	bool apart = a->kind == NOTE_FAILURE && a->cell && b->cell && a->cell->target != b->cell->target;
-
-	return a->kind == b->kind && !apart && same_but_for_numbers(a->text, b->text);
+	buffer_printf(&key, "%d %zu ", note->kind, note->kind == NOTE_FAILURE ? note->cell->target : 0);
+	for (const char *at = note->text; *(at = past_number(at)); at++)
+		buffer_append(&key, at, 1);
+	return buffer_take(&key);
 }
 
 /* Takes the note's text. */
 static void add(struct summary *summary, struct note note)
 {
-	while (note.like < summary->note_count &&
-	       (summary->notes[note.like].like != note.like || !alike(&summary->notes[note.like], &note)))
-		note.like++;
+	char *key = key_of(&note);
+	const json_t *last = json_object_get(summary->note_places, key);
+
+	note.like = summary->note_count;
+	if (last) {
+		struct note *before = &summary->notes[json_integer_value(last)];
+
+		note.like = before->like;
+		before->next_like = summary->note_count;
+	}
+	json_set_count(summary->note_places, key, summary->note_count);
+	free(key);
 	summary->notes = array_grow(summary->notes, summary->note_count, sizeof(note));
 	summary->notes[summary->note_count++] = note;
 }

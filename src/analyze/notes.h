@@ -23,6 +23,7 @@ struct note {
 	const char *phase;	 /* "" if it is about them all */
 	uint64_t round;		 /* 0 likewise */
 	size_t like; /* the index of the first note that says the same but for its numbers; maybe its own */
+	size_t next_like; /* the index of the next such note, or 0 */
 };
 
 /* For summary_new(). Also sets summary->drift. */

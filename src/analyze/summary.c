@@ -5,7 +5,8 @@
 #include "analyze/curve.h"
 #include "analyze/notes.h"
 #include "analyze/value.h"
-#include "base/buffer.h"
+#include "base/map.h"
+#include "result/result.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,40 +22,67 @@ static const char *kind_of_target(const json_t *target)
 static void read_targets(struct summary *summary)
 {
 	const json_t *list = json_object_get(summary->result, "targets");
+	json_t *counts = json_object();
 
 	summary->target_count = json_array_size(list);
 	summary->targets = xcalloc(summary->target_count + 1, sizeof(*summary->targets));
 	for (size_t i = 0; i < summary->target_count; i++) {
+		const char *kind = kind_of_target(json_array_get(list, i));
+
+		json_set_count(counts, kind, json_get_count(counts, kind) + 1);
+	}
+	for (size_t i = 0; i < summary->target_count; i++) {
 		const json_t *json = json_array_get(list, i);
 		const char *kind = kind_of_target(json);
 		bool network = strcmp(kind, "directory") != 0 && strcmp(kind, "null") != 0;
-		size_t alike = 0;
 
-		for (size_t j = 0; j < summary->target_count && alike < 2; j++)
-			alike += strcmp(kind, kind_of_target(json_array_get(list, j))) == 0;
 		summary->targets[i] = (struct summary_target){
 			.json = json,
 			.url = json_get_text(json, "url"),
-			.name = alike > 1 ? xasprintf("%s %zu", kind, i + 1) : xstrdup(kind),
+			.name = json_get_count(counts, kind) > 1 ? xasprintf("%s %zu", kind, i + 1)
+								 : xstrdup(kind),
 			.network = network,
 			.share = network && strcmp(kind, "tcp") != 0,
 		};
 	}
+	json_decref(counts);
 }
 
-static bool cell_holds(const struct cell *cell, const json_t *trial)
+/* A cell that is new gets the next place. */
+static size_t place_cell(struct summary *summary, const json_t *trial)
 {
-	return cell->target == json_get_count(trial, "target") &&
-	       strcmp(cell->workload, json_get_text(trial, "workload")) == 0 &&
-	       json_equal(cell->params, json_object_get(trial, "params"));
+	char *key = result_cell_key(trial);
+	size_t place = json_place(summary->cell_places, key);
+
+	free(key);
+	return place;
 }
 
 const struct cell *summary_cell(const struct summary *summary, const json_t *trial)
 {
-	for (size_t i = 0; i < summary->cell_count; i++)
-		if (cell_holds(&summary->cells[i], trial))
-			return &summary->cells[i];
-	return NULL;
+	char *key = result_cell_key(trial);
+	const json_t *place = json_object_get(summary->cell_places, key);
+
+	free(key);
+	return place ? &summary->cells[json_integer_value(place)] : NULL;
+}
+
+struct buffer cell_group_key(const struct cell *cell)
+{
+	struct buffer key = { 0 };
+
+	json_add_to_key(&key, json_object_get(cell->trial, "target"));
+	json_add_to_key(&key, json_object_get(cell->trial, "workload"));
+	return key;
+}
+
+json_t *summary_swept(const struct summary *summary, const struct cell *cell)
+{
+	struct buffer key = cell_group_key(cell);
+	json_t *swept = json_object_get(summary->swept, buffer_text(&key));
+
+	buffer_free(&key);
+	return swept;
 }
 
 const struct measure *cell_measure(const struct cell *cell, const char *phase)
@@ -90,13 +118,12 @@ static void add_run(struct cell *cell, const json_t *trial, const json_t *phase,
 
 static void add_trial(struct summary *summary, const json_t *trial, size_t position)
 {
-	struct cell *cell = (struct cell *)summary_cell(summary, trial);
+	size_t place = place_cell(summary, trial);
 	const json_t *phases = json_object_get(trial, "phases");
 
-	if (!cell) {
+	if (place == summary->cell_count) {
 		summary->cells = array_grow(summary->cells, summary->cell_count, sizeof(*summary->cells));
-		cell = &summary->cells[summary->cell_count++];
-		*cell = (struct cell){
+		summary->cells[summary->cell_count++] = (struct cell){
 			.summary = summary,
 			.target = (size_t)json_get_count(trial, "target"),
 			.workload = json_get_text(trial, "workload"),
@@ -106,6 +133,9 @@ static void add_trial(struct summary *summary, const json_t *trial, size_t posit
 			.measures = array_grow(NULL, 0, sizeof(struct measure)),
 		};
 	}
+
+	struct cell *cell = &summary->cells[place];
+
 	if (!json_get_flag(trial, "valid")) {
 		if (!cell->failed_count++)
 			cell->failure = json_get_text(trial, "error");
@@ -127,27 +157,37 @@ static void add_axis(struct summary *summary, const char *name)
 	summary->axes[summary->axis_count++] = name;
 }
 
-static void add_axes_between(struct summary *summary, const struct cell *a, const struct cell *b)
+static void add_axes_between(struct summary *summary, json_t *swept, const struct cell *a,
+			     const struct cell *b)
 {
 	const char *name;
 	json_t *value;
 
-	json_object_foreach((json_t *)a->params, name, value)
-		if (!value_equal(value, json_object_get(b->params, name)))
+	json_object_foreach((json_t *)a->params, name, value) {
+		if (!json_object_get(swept, name) && !value_equal(value, json_object_get(b->params, name))) {
+			json_set_flag(swept, name, true);
 			add_axis(summary, name);
+		}
+	}
 }
 
 static void find_axes(struct summary *summary)
 {
-	add_axis(summary, "clients");
-	for (size_t i = 0; i < summary->cell_count; i++) {
-		const struct cell *cell = &summary->cells[i], *first = summary->cells;
+	struct map firsts = { 0 }; /* of each target and workload */
 
-		while (first->target != cell->target || strcmp(first->workload, cell->workload) != 0)
-			first++;
-		add_axes_between(summary, first, cell);
-		add_axes_between(summary, cell, first);
+	add_axis(summary, "clients");
+	for (struct cell *cell = summary->cells; cell < summary->cells + summary->cell_count; cell++) {
+		struct buffer key = cell_group_key(cell);
+		struct map_entry *first = map_put(&firsts, key.data, key.length);
+		json_t *swept = json_member_object(summary->swept, first->key);
+
+		if (!first->value)
+			first->value = cell;
+		add_axes_between(summary, swept, first->value, cell);
+		add_axes_between(summary, swept, cell, first->value);
+		buffer_free(&key);
 	}
+	map_free(&firsts, NULL);
 }
 
 /* Where `text` is a whole item of a list such as "sign=off,on"; SIZE_MAX if it is not. */
@@ -191,10 +231,7 @@ static int number_order(const void *a, const void *b)
 
 static void list_value(json_t *listed, const char *name, const char *text)
 {
-	json_t *places = json_member_object(listed, name);
-
-	if (!json_object_get(places, text))
-		json_set_count(places, text, json_object_size(places));
+	json_place(json_member_object(listed, name), text);
 }
 
 /* Rounds are shuffled, but the cells are numbered in the order in which the user listed the values. */
@@ -306,45 +343,117 @@ char *cell_phrase(const struct cell *cell, const char *except)
 	return buffer_take(&text);
 }
 
-/* A parameter that does not apply to the first target, such as signing to a directory, is no obstacle. */
-static bool is_peer(const struct cell *first, const struct cell *cell)
+/* Now that the cells move no more, other things may point to them. */
+static void settle_cells(struct summary *summary)
 {
-	for (size_t i = 0; i < cell->summary->axis_count; i++) {
-		const char *name = cell->summary->axes[i];
-		const json_t *value = json_object_get(first->params, name);
+	json_object_clear(summary->cell_places);
+	for (struct cell *cell = summary->cells; cell < summary->cells + summary->cell_count; cell++) {
+		struct summary_target *target = &summary->targets[cell->target];
 
-		if (value && !value_equal(value, json_object_get(cell->params, name)))
-			return false;
+		place_cell(summary, cell->trial);
+		target->cells = array_grow(target->cells, target->cell_count, sizeof(struct cell *));
+		target->cells[target->cell_count++] = cell;
+		name_cell(summary, cell);
+		for (size_t i = 0; i < cell->measure_count; i++) {
+			cell->measures[i].cell = cell;
+			measure_sum_up(&cell->measures[i]);
+		}
 	}
-	return first->target == 0 && cell->target != 0;
 }
 
-static void relate(const struct summary *summary, struct measure *measure)
-{
-	for (const struct cell *cell = summary->cells; cell < measure->cell && !measure->peer; cell++) {
-		const struct measure *other = cell_measure(cell, measure->phase);
+/* The measures that later ones are set against. */
+struct bases {
+	struct map firsts, peers;
+	json_t *shapes;		    /* the sets of axes that the first target's cells have; there are few */
+	const struct cell **models; /* a cell for each */
+};
 
-		if (!other || strcmp(cell->workload, measure->cell->workload) != 0)
-			continue;
-		if (!measure->first) {
-			measure->first = other;
-			measure->to_first = measure_ratio(other, measure, other->headline);
-		}
-		if (is_peer(cell, measure->cell)) {
-			measure->peer = other;
-			measure->to_peer = measure_ratio(other, measure, other->headline);
-		}
+/* A parameter that does not apply to the first target, such as signing to a directory, is no obstacle to
+ * being peers. So only the axes that `model` has count, and without one none does. Free it. */
+static struct buffer key_of(const struct measure *measure, const struct cell *model)
+{
+	const struct cell *cell = measure->cell;
+	struct buffer key = { 0 };
+
+	json_add_to_key(&key, json_object_get(cell->trial, "workload"));
+	json_add_to_key(&key, json_object_get(measure->runs->phase, "name"));
+	for (size_t i = 0; model && i < cell->summary->axis_count; i++) {
+		const char *name = cell->summary->axes[i];
+
+		if (json_object_get(model->params, name))
+			value_add_to_key(&key, json_object_get(cell->params, name));
+		else
+			buffer_append(&key, "\n", 1);
+	}
+	return key;
+}
+
+/* The measure that was first added under this one's key, which may be this one. */
+static const struct measure *add_base(struct map *map, struct measure *measure, const struct cell *model)
+{
+	struct buffer key = key_of(measure, model);
+	struct map_entry *entry = map_put(map, key.data, key.length);
+
+	if (!entry->value)
+		entry->value = measure;
+	buffer_free(&key);
+	return entry->value;
+}
+
+static void add_model(struct bases *bases, const struct cell *cell)
+{
+	size_t count = json_object_size(bases->shapes);
+	struct buffer shape = { 0 };
+
+	for (size_t i = 0; i < cell->summary->axis_count; i++)
+		buffer_append(&shape, json_object_get(cell->params, cell->summary->axes[i]) ? "+" : "-", 1);
+	if (json_place(bases->shapes, buffer_text(&shape)) == count) {
+		bases->models = array_grow(bases->models, count, sizeof(struct cell *));
+		bases->models[count] = cell;
+	}
+	buffer_free(&shape);
+}
+
+static const struct measure *find_peer(const struct bases *bases, const struct measure *measure)
+{
+	const struct measure *earliest = NULL;
+
+	for (size_t i = 0; i < json_object_size(bases->shapes); i++) {
+		struct buffer key = key_of(measure, bases->models[i]);
+		const struct measure *peer = map_get(&bases->peers, key.data, key.length);
+
+		if (peer && (!earliest || peer->cell < earliest->cell))
+			earliest = peer;
+		buffer_free(&key);
+	}
+	return earliest;
+}
+
+static void relate(struct bases *bases, struct measure *measure)
+{
+	const struct measure *first = add_base(&bases->firsts, measure, NULL);
+
+	if (first != measure) {
+		measure->first = first;
+		measure->to_first = measure_ratio(first, measure, first->headline);
+	}
+	if (measure->cell->target == 0) {
+		add_model(bases, measure->cell);
+		add_base(&bases->peers, measure, measure->cell);
+	} else if ((measure->peer = find_peer(bases, measure))) {
+		measure->to_peer = measure_ratio(measure->peer, measure, measure->peer->headline);
 	}
 }
 
 static void relate_all(struct summary *summary)
 {
+	struct bases bases = { .shapes = json_object() };
 	struct ratio **to_first = NULL, **to_peer = NULL;
 	size_t count = 0;
 
 	for (struct cell *cell = summary->cells; cell < summary->cells + summary->cell_count; cell++) {
 		for (size_t i = 0; i < cell->measure_count; i++, count++) {
-			relate(summary, &cell->measures[i]);
+			relate(&bases, &cell->measures[i]);
 			to_first = array_grow(to_first, count, sizeof(struct ratio *));
 			to_peer = array_grow(to_peer, count, sizeof(struct ratio *));
 			to_first[count] = &cell->measures[i].to_first;
@@ -355,6 +464,10 @@ static void relate_all(struct summary *summary)
 	ratio_judge(to_peer, count, RATIO_MARGIN);
 	free(to_first);
 	free(to_peer);
+	map_free(&bases.firsts, NULL);
+	map_free(&bases.peers, NULL);
+	json_decref(bases.shapes);
+	free(bases.models);
 }
 
 struct summary *summary_new(const json_t *result)
@@ -365,6 +478,10 @@ struct summary *summary_new(const json_t *result)
 	*summary = (struct summary){
 		.result = result,
 		.listed = json_object(),
+		.cell_places = json_object(),
+		.curve_places = json_object(),
+		.note_places = json_object(),
+		.swept = json_object(),
 		.cells = array_grow(NULL, 0, sizeof(struct cell)),
 		.curves = array_grow(NULL, 0, sizeof(struct curve)),
 		.notes = array_grow(NULL, 0, sizeof(struct note)),
@@ -375,13 +492,7 @@ struct summary *summary_new(const json_t *result)
 	find_axes(summary);
 	list_values(summary);
 	qsort(summary->cells, summary->cell_count, sizeof(*summary->cells), summary_order);
-	for (struct cell *cell = summary->cells; cell < summary->cells + summary->cell_count; cell++) {
-		name_cell(summary, cell);
-		for (size_t i = 0; i < cell->measure_count; i++) {
-			cell->measures[i].cell = cell;
-			measure_sum_up(&cell->measures[i]);
-		}
-	}
+	settle_cells(summary);
 	relate_all(summary);
 	curves_find(summary);
 	notes_gather(summary);
@@ -392,8 +503,10 @@ void summary_free(struct summary *summary)
 {
 	if (!summary)
 		return;
-	for (size_t i = 0; i < summary->target_count; i++)
+	for (size_t i = 0; i < summary->target_count; i++) {
 		free(summary->targets[i].name);
+		free(summary->targets[i].cells);
+	}
 	for (size_t i = 0; i < summary->cell_count; i++) {
 		struct cell *cell = &summary->cells[i];
 
@@ -411,6 +524,10 @@ void summary_free(struct summary *summary)
 	free(summary->cells);
 	free(summary->axes);
 	json_decref(summary->listed);
+	json_decref(summary->cell_places);
+	json_decref(summary->curve_places);
+	json_decref(summary->note_places);
+	json_decref(summary->swept);
 	free(summary->curves);
 	free(summary->notes);
 	free(summary);

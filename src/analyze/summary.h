@@ -79,6 +79,8 @@ struct summary_target {
 	const char *url;
 	char *name; /* short and unique: "directory", "smb", "nfs 2" */
 	bool network;
+	const struct cell **cells;
+	size_t cell_count;
 	bool share; /* any scheme but those of the three yardsticks: a directory, tcp:// and null: */
 };
 
@@ -97,6 +99,10 @@ struct summary {
 	size_t curve_count;
 	struct note *notes; /* see notes.h */
 	size_t note_count;
+
+	/* Indexes, so that no step searches all cells for each cell. */
+	json_t *cell_places, *curve_places, *note_places;
+	json_t *swept; /* see summary_swept() */
 };
 
 /* Takes anything that result_load() accepts, finished or not. */
@@ -104,7 +110,12 @@ struct summary *summary_new(const json_t *result);
 void summary_free(struct summary *summary);
 /* The cell of a trial, or of any object with a trial's "target", "workload" and "params"; or NULL. */
 const struct cell *summary_cell(const struct summary *summary, const json_t *trial);
+/* An object whose keys are the parameters that take several values on the target and workload of `cell`,
+ * which may be another summary's. NULL if there is no such cell. */
+json_t *summary_swept(const struct summary *summary, const struct cell *cell);
 
+/* The start of a key for an index: the cell's target and workload. Free it. */
+struct buffer cell_group_key(const struct cell *cell);
 /* Its setting without the axis `except`. Free it. */
 char *cell_phrase(const struct cell *cell, const char *except);
 /* The value that the user gave, else the default that applied, else NULL. */

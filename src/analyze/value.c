@@ -23,6 +23,16 @@ bool value_equal(const json_t *a, const json_t *b)
 	return json_equal(a, b);
 }
 
+void value_add_to_key(struct buffer *key, const json_t *value)
+{
+	double real = json_real_value(value);
+
+	if (json_is_real(value) && real == trunc(real) && fabs(real) < 0x1p63)
+		buffer_printf(key, "%lld\n", (long long)real);
+	else
+		json_add_to_key(key, value ? value : json_null());
+}
+
 double value_number(const json_t *value)
 {
 	const char *text = json_string_value(value);

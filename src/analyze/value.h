@@ -6,6 +6,8 @@
 
 /* 4 equals 4.0, and a missing value equals null. */
 bool value_equal(const json_t *a, const json_t *b);
+/* Like json_add_to_key(), for values that are equal in this sense. */
+void value_add_to_key(struct buffer *key, const json_t *value);
 /* A number, or text that is one, such as "64K"; else NAN. */
 double value_number(const json_t *value);
 /* As people read it; the name tells a size or a time from a count. Free it. */

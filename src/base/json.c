@@ -90,6 +90,28 @@ void json_add_once(json_t *array, const char *format, ...)
 	json_array_append_new(array, sentence);
 }
 
+size_t json_place(json_t *index, const char *key)
+{
+	const json_t *known = json_object_get(index, key);
+	size_t place = known ? (size_t)json_integer_value(known) : json_object_size(index);
+
+	if (!known)
+		json_object_set_new_nocheck(index, key, json_integer((json_int_t)place));
+	return place;
+}
+
+static int append_text(const char *text, size_t length, void *buffer)
+{
+	buffer_append(buffer, text, length);
+	return 0;
+}
+
+void json_add_to_key(struct buffer *key, const json_t *value)
+{
+	json_dump_callback(value, append_text, key, JSON_ENCODE_ANY | JSON_COMPACT | JSON_SORT_KEYS);
+	buffer_append(key, "\n", 1);
+}
+
 const char *json_get_text(const json_t *object, const char *key)
 {
 	const char *text = json_string_value(json_object_get(object, key));

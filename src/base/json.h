@@ -2,7 +2,7 @@
 /* Shorthands over Jansson. Use json_text() for any string from outside: Jansson refuses bad UTF-8. */
 #pragma once
 
-#include "base/base.h"
+#include "base/buffer.h"
 
 #include <jansson.h>
 
@@ -18,6 +18,12 @@ json_t *json_member_object(json_t *object, const char *key);
 json_t *json_member_array(json_t *object, const char *key);
 /* Adds a sentence to an array unless it is there already. */
 void json_add_once(json_t *array, const char *format, ...) PRINTF_LIKE(2);
+
+/* An object serves as an index. This gives the place of `key` among those that it has been given, from 0; a
+ * new key gets the next place. */
+size_t json_place(json_t *index, const char *key);
+/* Adds a line to a key for an index. It is the same line for equal values, and for no others. */
+void json_add_to_key(struct buffer *key, const json_t *value);
 
 /* These accept NULL, and a member that is missing or of another type. */
 const char *json_get_text(const json_t *object, const char *key); /* else "" */

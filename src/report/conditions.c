@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Adds each fact's value to the list of the different values that its name has had. A load's counts for each
+/* Adds each fact's value to the index of the different values that its name has had. A load's counts for each
  * verb are too many to list. */
 static void collect(json_t *lists, const json_t *facts)
 {
@@ -20,7 +20,7 @@ static void collect(json_t *lists, const json_t *facts)
 		char *text = value_text(name, value);
 
 		if (!json_is_null(value) && strncmp(name, "operations.", strlen("operations.")) != 0)
-			json_add_once(json_member_array(lists, name), "%s", text);
+			json_place(json_member_object(lists, name), text);
 		free(text);
 	}
 	json_decref(flat);
@@ -30,14 +30,13 @@ static void collect(json_t *lists, const json_t *facts)
 static char *join(json_t *lists)
 {
 	struct buffer text = { 0 };
-	const char *name;
-	json_t *values;
+	const char *name, *value;
+	json_t *values, *place;
 
 	json_object_foreach(lists, name, values) {
 		buffer_printf(&text, "%s%s", text.length ? ", " : "", name);
-		for (size_t i = 0; i < json_array_size(values); i++)
-			buffer_printf(&text, "%s%s", i ? " or " : " ",
-				      json_string_value(json_array_get(values, i)));
+		json_object_foreach(values, value, place)
+			buffer_printf(&text, "%s%s", json_integer_value(place) ? " or " : " ", value);
 	}
 
 	json_decref(lists);
@@ -60,9 +59,8 @@ static json_t *lists_of_target(const struct summary *summary, size_t target, con
 {
 	json_t *lists = json_object();
 
-	for (size_t i = 0; i < summary->cell_count; i++)
-		if (summary->cells[i].target == target)
-			collect(lists, json_object_get(summary->cells[i].trial, member));
+	for (size_t i = 0; i < summary->targets[target].cell_count; i++)
+		collect(lists, json_object_get(summary->targets[target].cells[i]->trial, member));
 	return lists;
 }
 
@@ -88,42 +86,42 @@ static char *medium_of(const json_t *target)
 
 /* Of what was negotiated, the top of a page has the terms that decide the speed, and any that the user set.
  */
-static bool is_headline(const struct summary *summary, const char *name)
+static bool is_headline(const json_t *given, const char *name)
 {
 	static const char *const terms[] = { "dialect",	       "version",	  "signing", "cipher",
 					     "max_read_bytes", "max_write_bytes", "rsize",   "wsize",
 					     "stable",	       "server" };
 	char *option = xstrdup(name);
-	bool wanted = false;
 
 	for (char *at = option; (at = strchr(at, '_'));)
 		*at = '-';
-	for (size_t i = 0; i < summary->cell_count; i++)
-		wanted |= json_object_get(summary->cells[i].params, option) != NULL;
+
+	bool wanted = json_object_get(given, option);
+
 	for (size_t i = 0; i < COUNT_OF(terms); i++)
 		wanted |= strcmp(name, terms[i]) == 0;
 	free(option);
 	return wanted;
 }
 
-static char *agreed_by(const struct summary *summary, size_t target)
+static char *agreed_by(const struct summary *summary, size_t target, const json_t *given)
 {
 	json_t *lists = lists_of_target(summary, target, "negotiated"), *values;
 	const char *name;
 	void *next;
 
 	json_object_foreach_safe(lists, next, name, values)
-		if (!is_headline(summary, name))
+		if (!is_headline(given, name))
 			json_object_del(lists, name);
 	return join(lists);
 }
 
 /* Samba offers it by default, so it is a fact about the run and no warning. */
-static const char *multichannel_of(const struct summary *summary, size_t target)
+static const char *multichannel_of(const struct summary_target *target)
 {
-	for (const struct cell *cell = summary->cells; cell < summary->cells + summary->cell_count; cell++)
-		if (cell->target == target &&
-		    json_get_flag(json_object_get(cell->trial, "negotiated"), "multichannel_offered"))
+	for (size_t i = 0; i < target->cell_count; i++)
+		if (json_get_flag(json_object_get(target->cells[i]->trial, "negotiated"),
+				  "multichannel_offered"))
 			return "; multichannel offered, not used";
 	return "";
 }
@@ -131,7 +129,10 @@ static const char *multichannel_of(const struct summary *summary, size_t target)
 void section_targets(struct page *page, const struct summary *summary)
 {
 	struct table table = { .page = page };
+	json_t *given = json_object();
 
+	for (size_t i = 0; i < summary->cell_count; i++)
+		json_object_update(given, (json_t *)summary->cells[i].params);
 	table_column(&table, "", page_is_terminal(page) ? "" : "target", TABLE_LEFT);
 	table_column(&table, "", page_is_terminal(page) ? "" : "where", TABLE_LEFT);
 	for (size_t i = 0; i < summary->target_count; i++) {
@@ -140,15 +141,16 @@ void section_targets(struct page *page, const struct summary *summary)
 		if (strcmp(layer, layer_name(LAYER_GENERATOR)) == 0) /* no finding speaks of it */
 			continue;
 
-		char *agreed = agreed_by(summary, i);
+		char *agreed = agreed_by(summary, i, given);
 		char *medium = medium_of(summary->targets[i].json);
 
 		table_add(&table, *layer ? layer : summary->targets[i].name);
 		table_addf(&table, "%s%s%s%s%s%s", summary->targets[i].url, *medium ? " on " : "", medium,
-			   *agreed ? "; " : "", agreed, multichannel_of(summary, i));
+			   *agreed ? "; " : "", agreed, multichannel_of(&summary->targets[i]));
 		free(medium);
 		free(agreed);
 	}
+	json_decref(given);
 	table_finish(&table);
 }
 

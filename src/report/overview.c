@@ -19,25 +19,26 @@ bool report_recognise_markdown(const char *head)
  * the place that is named first. */
 static char *place_of(const struct summary *summary, const struct note *note, bool alone)
 {
-	json_t *cells = json_array(), *phases = json_array(), *rounds = json_array();
+	json_t *cells = json_object(), *phases = json_array(), *rounds = json_object();
 	struct buffer place = { 0 };
 
-	for (const struct note *other = note; other < summary->notes + summary->note_count; other++) {
-		if (!other->cell || (alone ? other != note : other->like != note->like))
+	for (const struct note *other = note; other;
+	     other = alone || !other->next_like ? NULL : &summary->notes[other->next_like]) {
+		if (!other->cell)
 			continue;
-		json_add_once(cells, "%td", other->cell - summary->cells);
+		json_place(cells, format_count((uint64_t)(other->cell - summary->cells)).text);
 		if (other->cell != note->cell)
 			continue;
-		json_add_once(rounds, "%s", format_count(other->round).text);
+		json_place(rounds, format_count(other->round).text);
 		if (*show_phase(other->phase))
 			json_add_once(phases, "%s", other->phase);
 	}
 
-	size_t others = json_array_size(cells) - 1;
+	size_t others = json_object_size(cells) - 1;
 
 	buffer_printf(&place, "%s", note->cell->label);
-	if (!others && json_array_size(rounds) > 1)
-		buffer_printf(&place, ", %zu rounds", json_array_size(rounds));
+	if (!others && json_object_size(rounds) > 1)
+		buffer_printf(&place, ", %zu rounds", json_object_size(rounds));
 	else if (!others && note->cell->valid_count + note->cell->failed_count > 1)
 		buffer_printf(&place, ", round %s", format_count(note->round).text);
 	for (size_t i = 0; i < json_array_size(phases); i++)

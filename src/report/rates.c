@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The tables that put the targets side by side, with a row for each setting and phase. */
 #include "base/buffer.h"
+#include "base/map.h"
 #include "report/sections.h"
 
 #include <math.h>
@@ -12,6 +13,7 @@ struct sheet {
 	struct table table;
 	const struct cell **rows; /* a cell for each setting, from any target */
 	size_t row_count;
+	struct map cells; /* by target and setting */
 	char *items_title;
 	struct figure window; /* the length of every phase, if they share one */
 	const char *cache;    /* likewise */
@@ -138,12 +140,18 @@ static void add_entries(struct sheet *sheet, const struct figures *figures, cons
 			  cell && !cell->valid_count && strcmp(*title, "ops/s") == 0 ? "failed" : "");
 }
 
-static const struct cell *cell_like(const struct view *view, size_t target, const struct cell *model)
+static char *key_of(size_t target, const struct cell *model)
 {
-	for (const struct cell *cell = view->cells; cell < view->end; cell++)
-		if (cell->target == target && strcmp(cell->setting, model->setting) == 0)
-			return cell;
-	return NULL;
+	return xasprintf("%zu %s", target, model->setting);
+}
+
+static const struct cell *cell_like(const struct sheet *sheet, size_t target, const struct cell *model)
+{
+	char *key = key_of(target, model);
+	const struct cell *cell = map_get(&sheet->cells, key, strlen(key));
+
+	free(key);
+	return cell;
 }
 
 static int row_order(const void *a, const void *b)
@@ -154,16 +162,20 @@ static int row_order(const void *a, const void *b)
 static void find_rows(struct sheet *sheet)
 {
 	const struct view *view = sheet->view;
+	json_t *settings = json_object();
 
 	sheet->rows = xcalloc((size_t)(view->end - view->cells), sizeof(struct cell *));
 	for (const struct cell *cell = view->cells; cell < view->end; cell++) {
-		size_t row = 0;
+		char *key = key_of(cell->target, cell);
+		struct map_entry *entry = map_put(&sheet->cells, key, strlen(key));
 
-		while (row < sheet->row_count && strcmp(sheet->rows[row]->setting, cell->setting) != 0)
-			row++;
-		if (row == sheet->row_count)
+		if (!entry->value)
+			entry->value = (void *)cell;
+		if (json_place(settings, cell->setting) == sheet->row_count)
 			sheet->rows[sheet->row_count++] = cell;
+		free(key);
 	}
+	json_decref(settings);
 	qsort(sheet->rows, sheet->row_count, sizeof(struct cell *), row_order);
 }
 
@@ -186,7 +198,7 @@ static void print_sheet(struct sheet *sheet, const struct figures *const *kinds)
 			table_add(&sheet->table, show_phase(view->phases[i]));
 			for (size_t target = 0; target < summary->target_count; target++)
 				for (const struct figures *const *kind = kinds; *kind; kind++)
-					add_entries(sheet, *kind, cell_like(view, target, row),
+					add_entries(sheet, *kind, cell_like(sheet, target, row),
 						    view->phases[i]);
 		}
 	}
@@ -276,4 +288,5 @@ void section_rates(const struct view *view)
 	}
 	free(sheet.items_title);
 	free(sheet.rows);
+	map_free(&sheet.cells, NULL);
 }

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 
 enum { MOST_CONTAINERS = 25000000 }; /* each takes far more memory than text */
-/* No study has more of these, and a report's time grows with their square. */
+/* No study has more of these, and a report's time grows with their products. */
 enum { MOST_TARGETS = 10000, MOST_PHASES = 100, MOST_PARAMS = 2000 };
 
 json_t *result_timestamp(void)
@@ -36,6 +36,16 @@ bool result_recognise(const char *head)
 {
 	return head[strspn(head, " \t\r\n")] == '{' && strstr(head, "\"format\"") &&
 	       strstr(head, "\"version\"") && strstr(head, "\"kind\"");
+}
+
+char *result_cell_key(const json_t *trial)
+{
+	struct buffer key = { 0 };
+
+	json_add_to_key(&key, json_object_get(trial, "target"));
+	json_add_to_key(&key, json_object_get(trial, "workload"));
+	json_add_to_key(&key, json_object_get(trial, "params"));
+	return buffer_take(&key);
 }
 
 static bool is_list_of_objects(const json_t *list)

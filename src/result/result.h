@@ -19,6 +19,8 @@ json_t *result_load(const char *path, struct error *err);
 void result_print(FILE *out, const json_t *document);
 /* Whether a file that starts with this text is a result. */
 bool result_recognise(const char *head);
+/* A text that the trials of one cell share: their "target", "workload" and "params". Free it. */
+char *result_cell_key(const json_t *trial);
 /* The time now, as results give it: "2026-01-31T12:00:00Z". */
 json_t *result_timestamp(void);
 

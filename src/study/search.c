@@ -3,24 +3,14 @@
 #include "analyze/curve.h"
 #include "study/study.h"
 
-static const json_t *valid_trial_of(const struct study *study, const struct study_cell *cell)
+static bool double_clients(struct study *study, const struct summary *summary, size_t index)
 {
-	const json_t *trials = json_object_get(study->result, "trials");
-
-	for (size_t i = 0; i < json_array_size(trials); i++)
-		if (json_get_flag(json_array_get(trials, i), "valid") &&
-		    cell_matches(cell, json_array_get(trials, i)))
-			return json_array_get(trials, i);
-	return NULL;
-}
-
-static bool double_clients(struct study *study, size_t index)
-{
-	const json_t *trial = valid_trial_of(study, &study->cells[index]);
-	uint64_t clients = 2 * json_get_count(json_object_get(trial, "params"), "clients");
+	const struct cell *measured = summary_cell(summary, study->cells[index].identity);
+	uint64_t clients = measured ? 2 * json_get_count(measured->params, "clients") : 0;
 	struct error err;
 
-	if (!trial || clients > study->config.max_clients || curve_saturation_found(study->result, trial))
+	if (!measured || !measured->valid_count || clients > study->config.max_clients ||
+	    curve_saturation_found(measured))
 		return false;
 	study->cells[index].searching = false;
 	if (cells_add_scaled(study, index, clients, &err))
@@ -32,9 +22,15 @@ static bool double_clients(struct study *study, size_t index)
 
 bool study_search(struct study *study)
 {
+	struct summary *summary = NULL;
 	bool grew = false;
 
-	for (size_t i = 0, count = study->cell_count; i < count; i++)
-		grew |= study->cells[i].searching && double_clients(study, i);
+	for (size_t i = 0, count = study->cell_count; i < count; i++) {
+		if (!study->cells[i].searching)
+			continue;
+		summary = summary ? summary : summary_new(study->result);
+		grew |= double_clients(study, summary, i);
+	}
+	summary_free(summary);
 	return grew;
 }

@@ -106,7 +106,7 @@ static void check_curve(const int *clients, const double *rates, int rounds, dou
 	char *text = curve_describe(summary->curves);
 
 	assert_string_equal(text, expected);
-	assert_int_equal(curve_saturation_found(result, last_trial(result)),
+	assert_int_equal(curve_saturation_found(summary_cell(summary, last_trial(result))),
 			 !strstr(expected, "not reached"));
 	free(text);
 	summary_free(summary);
@@ -139,7 +139,11 @@ TEST(one_point_has_not_found_saturation)
 	add_trial(result, 0, 1, 1, 100);
 	add_trial(result, 0, 2, 1, 100);
 	add_trial(result, 1, 1, 1, 100);
-	assert_false(curve_saturation_found(result, last_trial(result)));
+
+	struct summary *summary = summary_new(result);
+
+	assert_false(curve_saturation_found(summary_cell(summary, last_trial(result))));
+	summary_free(summary);
 	json_decref(result);
 }
 

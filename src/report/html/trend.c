@@ -49,11 +49,6 @@ static const char *tick_of(struct chart *chart, const struct history *history, s
 	return chart_text(chart, "%.*s", date, text);
 }
 
-static bool is_change(const struct match *match)
-{
-	return match->ratio.verdict == VERDICT_BETTER || match->ratio.verdict == VERDICT_WORSE;
-}
-
 static void word_change(struct buffer *text, const struct match *match)
 {
 	buffer_printf(text, "%s by %s%s", verdict_name(match->ratio.verdict),
@@ -61,16 +56,16 @@ static void word_change(struct buffer *text, const struct match *match)
 		      match->metric == METRIC_LATENCY_US ? " in latency" : "");
 }
 
-static const char *change_into(struct chart *chart, const struct comparison *step,
+static const char *change_into(struct chart *chart, const struct history *history,
 			       const struct measure *measure)
 {
+	const struct match *change = history_change_into(history, measure);
 	struct buffer text = { 0 };
 
-	for (const struct match *m = step->matches; m < step->matches + step->match_count && !text.length;
-	     m++)
-		if (m->other == measure && is_change(m))
-			word_change(&text, m);
-	return text.length ? chart_take(chart, buffer_take(&text)) : NULL;
+	if (!change)
+		return NULL;
+	word_change(&text, change);
+	return chart_take(chart, buffer_take(&text));
 }
 
 static size_t changed_conditions(const struct comparison *step)
@@ -89,7 +84,7 @@ static void add_line(struct chart *chart, const struct history *history, const s
 	bool broken = false;
 
 	for (size_t i = 0; i < history->count; i++) {
-		const struct cell *cell = comparison_counterpart(newest->cell, history->summaries[i]);
+		const struct cell *cell = history->mates[i][newest->cell - newest->cell->summary->cells];
 		const struct measure *measure = cell ? cell_measure(cell, newest->phase) : NULL;
 
 		if (measure) {
@@ -99,7 +94,7 @@ static void add_line(struct chart *chart, const struct history *history, const s
 			point.x = place_of(history, i, dated);
 			point.place = chart_text(chart, "%s (result %zu)", started(history, i), i + 1);
 			point.tick = tick_of(chart, history, i, dated);
-			point.note = i ? change_into(chart, history->steps[i - 1], measure) : NULL;
+			point.note = change_into(chart, history, measure);
 			point.ringed = point.note;
 			point.lifted = broken;
 			point.measure = history->count > CHART_MOST_ROWS ? NULL : point.measure;
@@ -162,7 +157,7 @@ static void add_changes(struct table *table, const struct comparison *step)
 	for (const struct match *m = step->matches; m < step->matches + step->match_count; m++) {
 		const char *phase = show_phase(m->other->phase);
 
-		if (!is_change(m))
+		if (!match_is_change(m))
 			continue;
 		buffer_printf(&text, "%s%s%s%s: ", text.length ? "; " : "", m->other->cell->label,
 			      *phase ? ", " : "", phase);
@@ -220,7 +215,7 @@ static void add_headline(struct document *doc, const struct history *history, co
 
 		for (const struct match *m = (*step)->matches; m < (*step)->matches + (*step)->match_count;
 		     m++) {
-			changed |= is_change(m);
+			changed |= match_is_change(m);
 			single |= !m->ratio.freedom;
 		}
 		changes += changed;
