@@ -33,6 +33,7 @@ static const struct rule {
 	{ "negotiated.receive_buffer", DIFFERENCE_UNLIKELY },
 	{ "server_send_buffer", DIFFERENCE_UNLIKELY },
 	{ "server_receive_buffer", DIFFERENCE_UNLIKELY },
+	{ "server_port", DIFFERENCE_UNLIKELY },
 	{ "_address", DIFFERENCE_POSSIBLE },
 	{ "negotiated.", DIFFERENCE_LIKELY },
 	{ "scheme", DIFFERENCE_LIKELY },
