@@ -6,17 +6,20 @@
 #include "option/option.h"
 
 #include <ctype.h>
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-/* The length of "scheme://" or of a leading "//" or "\\"; else 0. */
+/* The length of "scheme://", of "smb:\\" or of a leading "//" or "\\"; else 0. */
 static size_t prefix_length(const char *text)
 {
 	size_t letters = 0;
 
 	if (strncmp(text, "//", 2) == 0 || strncmp(text, "\\\\", 2) == 0)
 		return 2;
+	if (strncasecmp(text, "smb:\\\\", 6) == 0)
+		return 6;
 	while (isalnum((unsigned char)text[letters]))
 		letters++;
 	return letters && strncmp(text + letters, "://", 3) == 0 ? letters + 3 : 0;
@@ -48,13 +51,65 @@ static const char *user_end(const char *authority)
 	return strrchr(authority, '@');
 }
 
+/* Passes over the domain in SMB's DOMAIN\me@nas/media and DOMAIN/me:password@nas/media. Neither is a host and
+ * a share: the first changes its kind of slash, and no share has a ':' in its name. */
+static const char *past_domain(const char *text, const char *authority)
+{
+	const char *slash = authority + strcspn(authority, ":/\\?@");
+
+	if ((isalnum((unsigned char)*text) && strncasecmp(text, "smb", 3) != 0) || slash == authority ||
+	    (*slash != '/' && *slash != '\\'))
+		return authority;
+
+	const char *user = slash + 1 + (slash[1] == '\\'), *end = user + strcspn(user, ":/\\?");
+	bool has_password = *end == ':' && strchr(end, '@');
+	bool has_host =
+		*slash == '\\' && (*end == '/' || *end == ':') && memchr(user, '@', (size_t)(end - user));
+
+	return has_password || has_host ? user : authority;
+}
+
+static bool is_escape(const char *text)
+{
+	return *text == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2]);
+}
+
+/* The ':' before the password, or else smbclient's '%'. `at` if there is no password. */
+static const char *name_end(const char *user, const char *at)
+{
+	const char *colon = memchr(user, ':', (size_t)(at - user));
+
+	while (user < at && (*user != '%' || is_escape(user)))
+		user++;
+	return colon ? colon : user;
+}
+
+/* Where the login would begin if the text were a URL with its slashes right; NULL if it is nothing like one.
+ */
+static const char *intended_authority(const char *text)
+{
+	size_t marks = strncasecmp(text, "smb", 3) == 0 ? strspn(text + 3, ":/\\") : 0;
+	const char *colon = text, *at = strrchr(text, '@');
+
+	if (marks >= 2 || prefix_length(text))
+		return text + (marks >= 2 ? 3 + marks : prefix_length(text));
+	while (isalnum((unsigned char)*colon) || (*colon && strchr("._-;", *colon)))
+		colon++;
+	/* me:password@nas/media, but not nas:/tank/@home/me */
+	return colon > text && *colon == ':' && colon[1] != '/' && at && at > colon && at[-1] != '/' &&
+			       strchr(at, '/') && strncasecmp(text, "file:", 5) != 0 &&
+			       strncasecmp(text, "null:", 5) != 0
+		       ? text
+		       : NULL;
+}
+
 char *url_without_password(const char *text)
 {
-	const char *authority = text + prefix_length(text);
-	const char *at = authority > text ? user_end(authority) : NULL;
-	const char *colon = at ? memchr(authority, ':', (size_t)(at - authority)) : NULL;
+	const char *authority = intended_authority(text),
+		   *user = authority ? past_domain(text, authority) : NULL;
+	const char *at = user ? user_end(user) : NULL;
 
-	return colon ? xasprintf("%.*s%s", (int)(colon - text), text, at) : xstrdup(text);
+	return at ? xasprintf("%.*s%s", (int)(name_end(user, at) - text), text, at) : xstrdup(text);
 }
 
 /* Undoes %XX. A '%' that starts no such escape stands for itself. */
@@ -65,8 +120,7 @@ static char *decoded(const char *text, size_t length)
 	for (size_t i = 0; i < length; i++) {
 		char hex[3] = { 0 };
 
-		if (text[i] == '%' && i + 2 < length && isxdigit((unsigned char)text[i + 1]) &&
-		    isxdigit((unsigned char)text[i + 2]))
+		if (i + 2 < length && is_escape(text + i))
 			memcpy(hex, text + i + 1, 2);
 
 		long code = strtol(hex, NULL, 16);
@@ -80,11 +134,12 @@ static char *decoded(const char *text, size_t length)
 
 static void parse_user(struct url *url, const char *text, size_t length)
 {
-	size_t name_length = min_u64(strcspn(text, ":"), length), domain_length = strcspn(text, ";");
+	size_t name_length = (size_t)(name_end(text, text + length) - text),
+	       domain_length = strcspn(text, ";");
 
 	if (name_length < length)
 		url->password = decoded(text + name_length + 1, length - name_length - 1);
-	if (domain_length < name_length) {
+	if (domain_length < name_length && !url->domain) {
 		url->domain = decoded(text, domain_length);
 		text += domain_length + 1;
 		name_length -= domain_length + 1;
@@ -107,7 +162,9 @@ static bool parse_host(struct url *url, const char **text, struct error *err)
 
 static bool parse_port(struct url *url, const char **text, struct error *err)
 {
-	if (**text == ':') {
+	if (strncmp(*text, ":/", 2) == 0) { /* nfs://nas:/export, by way of mount's nas:/export */
+		++*text;
+	} else if (**text == ':') {
 		size_t digits = strspn(*text + 1, "0123456789");
 		long port = digits && digits < 6 ? strtol(*text + 1, NULL, 10) : 0;
 
@@ -167,13 +224,14 @@ static bool parse_path(struct url *url, const char *text, bool escapes, struct e
 
 static bool parse_remote(struct url *url, const char *text, size_t prefix, struct error *err)
 {
-	const char *rest = text + prefix, *at = user_end(rest);
+	const char *rest = text + prefix, *user = past_domain(text, rest), *at = user_end(user);
 
 	url->scheme = prefix == 2 ? xstrdup("smb") : xstrndup(text, prefix - 3);
 	for (char *c = url->scheme; *c; c++)
 		*c = (char)tolower((unsigned char)*c);
 	if (at) {
-		parse_user(url, rest, (size_t)(at - rest));
+		url->domain = user > rest ? decoded(rest, strcspn(rest, "/\\")) : NULL;
+		parse_user(url, user, (size_t)(at - user));
 		rest = at + 1;
 	}
 	return parse_host(url, &rest, err) && parse_port(url, &rest, err) &&
@@ -226,6 +284,41 @@ bool url_parse(struct url *url, const char *text, struct error *err)
 	if (strlen(text) > 4000)
 		return error_usage(err, "a target's name is longer than 4,000 bytes; check its quotes");
 	return parse(url, text, err) || error_wrap(err, "target \"%s\"", url->shown);
+}
+
+const char *url_advice(const struct url *url, const char *otherwise)
+{
+	static const struct {
+		const char *pattern, *advice;
+	} slips[] = {
+		{ "^[a-z]:([\\/]|$)",
+		  "a drive letter means something only in Windows; name the share behind it, which "
+		  "\"net use\" shows there, as smb://HOST/SHARE" },
+		{ "^\\\\[^\\]", "the shell has taken backslashes away; write //HOST/SHARE" },
+		{ "^(smb|nfs|tcp)(:/?|//)([^/]|$)",
+		  "a URL has \"://\" in it, as in smb://HOST/SHARE or nfs://HOST/EXPORT" },
+		{ "^[^/@]+@[^/]+:/", "HOST:/EXPORT is NFS, which takes no user name; leave that out" },
+		{ "^~", "the shell did not replace the \"~\"; write the whole path" },
+		{ "^(–|—|−)",
+		  "if this is an option, type its dashes again: they were pasted as another character" },
+		{ "^[0-9,]+$", "if this is the number of clients, put --clients before it" },
+		{ "^(yes|no|true|false)$", "a switch takes on or off" },
+		{ "^(/dev/)?null$", "the target that does nothing is \"null:\"" },
+		{ "^/dev/[^/]+$", "a device cannot be measured; name a directory where it is mounted" },
+	};
+	bool found = false;
+
+	for (size_t i = 0; i < COUNT_OF(slips); i++) {
+		regex_t pattern;
+
+		if (regcomp(&pattern, slips[i].pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB) == 0) {
+			found = regexec(&pattern, url->shown, 0, NULL, 0) == 0;
+			regfree(&pattern);
+		}
+		if (found)
+			return slips[i].advice;
+	}
+	return otherwise;
 }
 
 void url_free(struct url *url)

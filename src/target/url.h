@@ -19,5 +19,8 @@ struct url {
 /* Call url_free() whatever it returns. */
 bool url_parse(struct url *url, const char *text, struct error *err);
 void url_free(struct url *url);
-/* A copy of any text, with the password left out if it is a URL that has one. */
+/* The next step for a target that was not found: how to mend the name if it shows a common slip, such as a
+ * drive letter, or else `otherwise`. Such names may be real, so they are tried first. */
+const char *url_advice(const struct url *url, const char *otherwise);
+/* A copy of any text, with the password left out if it is a URL that has one, even a mistyped URL. */
 char *url_without_password(const char *text);

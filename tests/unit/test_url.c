@@ -44,6 +44,16 @@ TEST(every_way_to_name_a_target)
 	check("null:", "null - - - - 0 ");
 	check("./nas:/what?", "file - - - - 0 ./nas:/what?");
 	check("file:///a%20b?fsync", "file - - - - 0 /a b");
+	check("smb://CORP\\me@nas/media", "smb CORP me - nas 0 media");
+	check("//CORP\\\\me@nas:445/media", "smb CORP me - nas 445 media");
+	check("smb://CORP/me:pw@nas/media", "smb CORP me pw nas 0 media");
+	check("smb://me%40home%pw@nas/media", "smb - me@home pw nas 0 media");
+	check("smb://me%x:pw@nas/media", "smb - me%x pw nas 0 media");
+	check("smb:\\\\nas\\media", "smb - - - nas 0 media");
+	check("smb://nas/me@home/sub", "smb - - - nas 0 me@home/sub");
+	check("\\\\nas\\me@home\\sub", "smb - - - nas 0 me@home/sub");
+	check("nfs://nas/a:b@c", "nfs - - - nas 0 a:b@c");
+	check("nfs://nas:/export", "nfs - - - nas 0 export");
 	check("file:null:", "file - - - - 0 null:");
 }
 
@@ -104,12 +114,47 @@ TEST(no_part_of_a_password_is_ever_shown)
 	}
 }
 
+static void check_shown(const char *text, const char *expected)
+{
+	char *shown = url_without_password(text);
+
+	assert_string_equal(shown, expected ? expected : text);
+	free(shown);
+}
+
+TEST(a_mistyped_url_hides_its_password_too)
+{
+	check_shown("smb://CORP\\me:p@/w@nas/media", "smb://CORP\\me@nas/media");
+	check_shown("\\\\CORP\\me:pw@nas\\media", "\\\\CORP\\me@nas\\media");
+	check_shown("smb://me%pw@nas/media", "smb://me@nas/media");
+	check_shown("smb:/me:pw@nas/media", "smb:/me@nas/media");
+	check_shown("smb//me:pw@nas/media", "smb//me@nas/media");
+	check_shown("smb:///me:pw@nas/media", "smb:///me@nas/media");
+	check_shown("CORP;me:pw@nas/media", "CORP;me@nas/media");
+}
+
+TEST(other_words_are_shown_whole)
+{
+	const char *const words[] = { "me@nas:/tank/@home/me",
+				      "nas:tank/@home/me",
+				      "file:a@b/c",
+				      "./a:b@c/d",
+				      "date +%H:%M | ssh me@nas /bin/cat",
+				      "smb/a:b@c/d",
+				      "12:00@home" };
+
+	for (size_t i = 0; i < COUNT_OF(words); i++)
+		check_shown(words[i], NULL);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_way_to_name_a_target),
 		cmocka_unit_test(options_follow_a_question_mark),
 		cmocka_unit_test(bad_names_are_refused),
+		cmocka_unit_test(a_mistyped_url_hides_its_password_too),
+		cmocka_unit_test(other_words_are_shown_whole),
 		cmocka_unit_test(no_part_of_a_password_is_ever_shown),
 	};
 

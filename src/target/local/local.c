@@ -81,16 +81,19 @@ enum status local_status(struct local_session *local, bool ok)
 	}
 }
 
-static bool open_root(struct local_session *local, const char *directory, const char *root, struct error *err)
+static bool open_root(struct local_session *local, const struct url *url, const char *root, struct error *err)
 {
 	char value[DOS_ATTRIBUTE_SIZE];
-	int top = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int top = open(url->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), cause = errno;
 
 	if (top < 0)
-		return error_usage(err, "cannot open the directory: %s; %s", strerror(errno),
-				   errno == EACCES
-					   ? "choose one that this user may use"
-					   : "name an existing directory, or a URL such as smb://host/share");
+		return error_usage(
+			err, "cannot open the directory: %s; %s", strerror(cause),
+			cause == EACCES
+				? "choose one that this user may use"
+				: url_advice(
+					  url,
+					  "name an existing directory, or a URL such as smb://host/share"));
 	local->root = file_open_beneath(top, root, O_RDONLY | O_DIRECTORY);
 	if (local->root < 0)
 		error_errno(err, "cannot open the work area %s", root);
@@ -102,7 +105,7 @@ static bool open_root(struct local_session *local, const char *directory, const 
 		close(local->root);
 		return error_hint(err, "leave out --xattr");
 	}
-	snprintf(local->path, TARGET_PATH_MAX, "%s/%s/", directory, root);
+	snprintf(local->path, TARGET_PATH_MAX, "%s/%s/", url->path, root);
 	local->root_length = strlen(local->path);
 	return true;
 }
@@ -117,7 +120,7 @@ static struct session *local_connect(const struct target *target, const struct s
 	if (!settings_get(target->settings, "scan"))
 		local->config.scan = setup->replay;
 	local->resolves = setup->replay || local->config.scan;
-	if (open_root(local, target->url.path, setup->root, err))
+	if (open_root(local, &target->url, setup->root, err))
 		return &local->base;
 	free(local);
 	return NULL;

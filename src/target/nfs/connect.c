@@ -85,7 +85,11 @@ enum nfs_attempt nfs_explain_dial(const struct nfs_session *s, struct error *err
 	bool elsewhere = errno == ECONNREFUSED && !s->target->url.port;
 
 	if (err->kind == ERROR_RUN)
-		error_hint(err, "check the address, and that an NFS server is running and reachable there");
+		error_hint(
+			err, "%s",
+			url_advice(
+				&s->target->url,
+				"check the address, and that an NFS server is running and reachable there"));
 	return elsewhere ? NFS_ABSENT : NFS_FAILED;
 }
 
