@@ -20,7 +20,8 @@ static int dispatch(int argc, char **argv)
 	bool wants_help =
 		strcmp(argv[1], "help") == 0 || strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0;
 
-	if (strcmp(argv[1], "--version") == 0) {
+	if (strcmp(argv[1], "--version") == 0 || strcmp(argv[1], "version") == 0 ||
+	    strcmp(argv[1], "-V") == 0) {
 		puts("sharebench " SHAREBENCH_VERSION);
 	} else if (wants_help && argc == 2) {
 		help_overview(stdout);

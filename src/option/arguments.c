@@ -7,11 +7,56 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* What other tools call our options. Each counts only for a command that has ours. */
+static const struct foreign_name {
+	const char *theirs, *ours, *advice;
+} foreign_names[] = {
+	{ " password pass passwd ", "credentials",
+	  "a password comes from a prompt, from --credentials FILE or from SHAREBENCH_PASSWORD" },
+	{ " user username domain workgroup U W ", "credentials",
+	  "name the user in the URL, as in smb://DOMAIN;USER@HOST/SHARE, or use --credentials FILE" },
+	{ " port p ", "credentials", "a port goes in the URL, as in smb://HOST:4455/SHARE" },
+	{ " authentication-file cred A ", "credentials" },
+	{ " threads jobs numjobs nprocs parallel j P ", "clients" },
+	{ " runtime duration timelimit ", "time" },
+	{ " runs rounds iterations loops ", "repeat" },
+	{ " loadfile load rw ", "workload" },
+	{ " bs ", "block-size" },
+	{ " iodepth queue-depth ", "depth" },
+	{ " direct ", "io", "write --io direct" },
+	{ " vers nfsvers ", "nfs-version", "use --nfs-version for NFS, and --dialect for SMB" },
+	{ " seal ", "encrypt" },
+	{ " output out o ", "html", "use --json, --csv, --markdown or --html, each with a FILE" },
+	{ " verbose v ", "detail" },
+};
+
+static const struct option_def *find_name(const struct option_group *groups, const char *name)
+{
+	const struct option_def *def = NULL;
+
+	for (; groups->title && !def; groups++)
+		def = option_find(groups->table, name);
+	return def;
+}
+
+static const struct foreign_name *find_foreign(const struct option_group *groups, const char *name)
+{
+	const struct foreign_name *found = NULL;
+	char *word = xasprintf(" %s ", name);
+
+	for (size_t i = 0; i < COUNT_OF(foreign_names); i++)
+		if (strstr(foreign_names[i].theirs, word) && find_name(groups, foreign_names[i].ours))
+			found = &foreign_names[i];
+	free(word);
+	return found;
+}
+
+/* NULL if none is near enough to have been meant. */
 static const char *nearest_name(const struct option_group *groups, const char *name)
 {
 	const struct option_def *def;
 	const char *nearest = NULL;
-	size_t least = SIZE_MAX;
+	size_t least = strlen(name) / 3 + 1;
 
 	for (; groups->title; groups++) {
 		for (size_t i = 0; (def = option_at(groups->table, i)); i++) {
@@ -27,21 +72,28 @@ static const char *nearest_name(const struct option_group *groups, const char *n
 	return nearest;
 }
 
+static void refuse_name(const struct option_group *groups, const char *dash, const char *name,
+			struct error *err)
+{
+	const struct foreign_name *foreign = find_foreign(groups, name);
+	const char *nearest = foreign ? foreign->ours : nearest_name(groups, name);
+
+	error_usage(err, "there is no option \"%s%s\"", dash, name);
+	if (foreign && foreign->advice)
+		error_hint(err, "%s", foreign->advice);
+	else if (nearest)
+		error_hint(err, "the nearest is \"%s\"", nearest);
+	else
+		error_hint(err, "try --help");
+}
+
 const struct option_def *groups_find(const struct option_group *groups, const char *name, struct error *err)
 {
-	for (const struct option_group *group = groups; group->title; group++) {
-		const struct option_def *def = option_find(group->table, name);
+	const struct option_def *def = find_name(groups, name);
 
-		if (def)
-			return def;
-	}
-
-	const char *nearest = nearest_name(groups, name);
-
-	error_usage(err, "there is no option \"%s\"", name);
-	if (nearest)
-		error_hint(err, "the nearest is \"%s\"", nearest);
-	return NULL;
+	if (!def)
+		refuse_name(groups, "", name, err);
+	return def;
 }
 
 bool groups_accept(const struct option_group *groups, const char *name, const char *text, struct error *err)
@@ -118,6 +170,26 @@ static bool refuse_bare(const struct option_def *def, struct error *err)
 	return false;
 }
 
+/* Whether the word is "--name" or "--name=value" for a real option, even with one dash. */
+static bool is_long_option(const struct option_group *groups, const char *word)
+{
+	const char *start = word + strspn(word, "-");
+	char *name = xstrndup(start, strcspn(start, "="));
+	bool is = start > word && (find_name(groups, name) || strcmp(name, "help") == 0);
+
+	free(name);
+	return is;
+}
+
+/* An option is never the value of another: "--json --dry-run" must not start a run. */
+static bool is_value(const struct option_group *groups, const struct option_def *def, const char *word)
+{
+	if (def->type == OPTION_TYPE_FLAG)
+		return is_switch_list(word);
+	return !is_long_option(groups, word) &&
+	       !(word[0] == '-' && strlen(word) == 2 && find_letter(groups, word[1]));
+}
+
 /* Reads the option at argv[*at], and moves past its value if that is the next word. */
 static bool read_option(struct arguments *args, const struct option_group *groups, int argc, char **argv,
 			int *at, struct error *err)
@@ -125,13 +197,13 @@ static bool read_option(struct arguments *args, const struct option_group *group
 	const char *word = argv[*at], *value = word[2] ? word + 2 : NULL;
 	const struct option_def *def;
 
-	if (word[1] == '-')
-		def = read_long(groups, word + 2, &value, err);
+	if (word[1] == '-' || is_long_option(groups, word))
+		def = read_long(groups, word + (word[1] == '-' ? 2 : 1), &value, err);
 	else if (!(def = find_letter(groups, word[1])))
-		error_usage(err, "there is no option \"-%c\"; try --help", word[1]);
+		refuse_name(groups, "-", (char[]){ word[1], '\0' }, err);
 	if (!def)
 		return false;
-	if (!value && *at + 1 < argc && (def->type != OPTION_TYPE_FLAG || is_switch_list(argv[*at + 1])))
+	if (!value && *at + 1 < argc && is_value(groups, def, argv[*at + 1]))
 		value = argv[++*at];
 	if (!value && def->type != OPTION_TYPE_FLAG)
 		return refuse_bare(def, err);
@@ -156,7 +228,7 @@ bool arguments_parse(struct arguments *args, const struct option_group *groups, 
 			args->operands[args->operand_count++] = word;
 		else if (strcmp(word, "--") == 0)
 			only_operands = true;
-		else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
+		else if (strcmp(word, "--help") == 0 || strcmp(word, "-help") == 0 || strcmp(word, "-h") == 0)
 			args->help = true;
 		else if (!read_option(args, groups, argc, argv, &at, err))
 			return false;

@@ -88,6 +88,28 @@ static char *plain_value(const char *value, bool is_command)
 	return xstrndup(value, is_command ? strlen(value) : without_comment(value));
 }
 
+/* No shell reads a job file, so "~/" at the start of a path is replaced here. Takes the text. */
+static char *with_home(char *path)
+{
+	const char *home = getenv("HOME");
+
+	if (!home || strncmp(path, "~/", 2) != 0)
+		return path;
+
+	char *whole = xasprintf("%s%s", home, path + 1);
+
+	free(path);
+	return whole;
+}
+
+static char *value_for(const struct option_def *def, const char *value)
+{
+	const char *kind = def->argument ? def->argument : "";
+	char *text = plain_value(value, strcmp(kind, "CMD") == 0);
+
+	return strstr(kind, "FILE") || strstr(kind, "DIR") ? with_home(text) : text;
+}
+
 static bool check_value(const struct job *job, const struct option_def *def, const char *text)
 {
 	json_t *items = option_split(def, text), *item;
@@ -125,7 +147,7 @@ static bool add_option(struct job *job, const char *section, const char *name, c
 	if (!value && def->type != OPTION_TYPE_FLAG)
 		return error_usage(job->err, "\"%s\" needs a value: %s = VALUE", name, name);
 
-	char *text = plain_value(value ? value : "on", def->argument && strcmp(def->argument, "CMD") == 0);
+	char *text = value_for(def, value ? value : "on");
 	bool ok = check_value(job, def, text) || error_wrap(job->err, "%s", name);
 
 	add_value(job, name, text);
@@ -140,7 +162,7 @@ static int take_pair(void *arg, const char *section, const char *name, const cha
 	char *plain = plain_name(name), *target = NULL;
 
 	if (value && strcmp(plain, "target") == 0)
-		add_value(job, plain, target = plain_value(value, false));
+		add_value(job, plain, target = with_home(plain_value(value, false)));
 	else
 		job->failed = !add_option(job, section, plain, value);
 	free(target);

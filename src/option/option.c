@@ -36,8 +36,11 @@ static bool parse_flag(const char *text, bool *flag, struct error *err)
 static bool parse_choice(const struct option_def *def, const char *text, int *choice, struct error *err)
 {
 	struct buffer names = { 0 };
+	bool flag;
 
 	*choice = index_among(def->choices, text);
+	if (*choice < 0 && parse_flag(text, &flag, err)) /* "sign = yes", as in smb.conf */
+		*choice = index_among(def->choices, flag ? "on" : "off");
 	if (*choice >= 0)
 		return true;
 	for (size_t i = 0; def->choices[i]; i++)
