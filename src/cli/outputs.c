@@ -11,6 +11,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 
 const struct option_def output_options[] = {
@@ -79,7 +80,12 @@ static bool terminal_takes_utf8(void)
 
 static void write_terminal(FILE *out, const struct subject *subject)
 {
-	write_page(&(struct page){ out, terminal_takes_utf8() ? PAGE_UNICODE : PAGE_ASCII }, subject);
+	struct winsize size = { 0 };
+
+	ioctl(fileno(out), TIOCGWINSZ, &size);
+	write_page(&(struct page){ out, terminal_takes_utf8() ? PAGE_UNICODE : PAGE_ASCII,
+				   .terminal_columns = size.ws_col },
+		   subject);
 }
 
 static void write_markdown(FILE *out, const struct subject *subject)
@@ -220,7 +226,7 @@ static bool save(const char *path, void (*write)(FILE *, const struct subject *)
 static bool save_all(const struct subject *subject, struct error *err)
 {
 	struct error later;
-	bool ok = true, stdout_taken = false;
+	bool ok = true, stdout_taken = subject->config->files_only;
 
 	for (const struct format *format = formats; format < formats + COUNT_OF(formats); format++) {
 		const char *path = path_of(subject->config, format);

@@ -9,6 +9,7 @@
 struct output_config {
 	const char *json, *csv, *markdown, *html, *svg;
 	bool detail, conditions, redact;
+	bool files_only; /* no table on standard output */
 };
 
 /* For a command's table: OPTION_TABLE(struct my_config, outputs, output_options). */

@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct run_config {
 	struct study_config study;
@@ -88,13 +89,26 @@ static void print_failures(const struct study *study, struct error *last)
 	json_decref(sentences);
 }
 
+/* After a wrong name or password, a page would only put the error on the same screen twice. */
+static bool error_says_all(const struct output_config *outputs, const json_t *result)
+{
+	const json_t *trials = json_object_get(result, "trials");
+
+	return json_array_size(trials) == 1 && !json_get_flag(json_array_get(trials, 0), "valid") &&
+	       !outputs->detail && !outputs->conditions && isatty(STDOUT_FILENO) && isatty(STDERR_FILENO);
+}
+
 int run_finish(const struct output_config *outputs, struct study *study, const struct error *stop,
 	       struct error *err)
 {
 	struct error last = stop ? *stop : (struct error){ 0 };
 	bool has_trials = json_array_size(json_object_get(study->result, "trials")) > 0;
+	struct output_config wanted = *outputs;
+
+	wanted.files_only = stop && error_says_all(outputs, study->result);
+
 	bool written =
-		(!has_trials && !study->interrupts.signal) || outputs_write(outputs, study->result, err);
+		(!has_trials && !study->interrupts.signal) || outputs_write(&wanted, study->result, err);
 
 	print_failures(study, &last);
 	if (last.message[0])

@@ -106,15 +106,15 @@ void page_begin(struct page *page, enum page_block block)
 }
 
 /* A word that is longer than a line stays whole, so that a path can be copied. */
-static void print_wrapped(FILE *out, const char *lead, const char *text)
+static void print_wrapped(const struct page *page, const char *lead, const char *text)
 {
 	size_t indent = strlen(lead);
 
 	do {
-		size_t length = page_fit(text, PAGE_COLUMNS - indent);
+		size_t length = page_fit(text, page_columns(page) - indent);
 
 		length += strcspn(text + length, " ");
-		fprintf(out, "%*s%.*s\n", (int)indent, lead, (int)length, text);
+		fprintf(page->out, "%*s%.*s\n", (int)indent, lead, (int)length, text);
 		text += length + strspn(text + length, " ");
 		lead = "";
 	} while (*text);
@@ -137,7 +137,7 @@ __attribute__((format(printf, 3, 0))) static void print_block(struct page *page,
 		fprintf(page->out, "<%s%s>%s</%s>\n", form.html_tag, form.html_attributes, text,
 			form.html_tag);
 	else
-		print_wrapped(page->out, form.terminal_lead, text);
+		print_wrapped(page, form.terminal_lead, text);
 	free(text);
 	free(raw);
 }

@@ -7,8 +7,6 @@
 
 #include <stdio.h>
 
-enum { PAGE_COLUMNS = 100 };
-
 enum page_style { PAGE_ASCII, PAGE_UNICODE, PAGE_MARKDOWN, PAGE_HTML };
 enum page_block { BLOCK_NONE, BLOCK_HEADING, BLOCK_TEXT, BLOCK_ITEM, BLOCK_TABLE };
 
@@ -16,11 +14,18 @@ struct page {
 	FILE *out;
 	enum page_style style;
 	enum page_block last;
+	size_t terminal_columns; /* 0 if not known */
 };
 
 static inline bool page_is_terminal(const struct page *page)
 {
 	return page->style == PAGE_ASCII || page->style == PAGE_UNICODE;
+}
+
+/* How long a line may be. Longer lines than 100 are hard to read, and tables need 60. */
+static inline size_t page_columns(const struct page *page)
+{
+	return page->terminal_columns ? min_u64(max_u64(page->terminal_columns, 60), 100) : 100;
 }
 
 void page_title(struct page *page, const char *format, ...) PRINTF_LIKE(2);

@@ -119,7 +119,7 @@ static bool narrow_widest_text(const struct band *band)
 		}
 	}
 	if (widest)
-		widest->width = min_u64(widest->width - 1, PAGE_COLUMNS);
+		widest->width = min_u64(widest->width - 1, page_columns(band->table->page));
 	return widest;
 }
 
@@ -127,6 +127,7 @@ static bool narrow_widest_text(const struct band *band)
 static void fill_band(struct band *band, size_t *edges)
 {
 	const struct table *table = band->table;
+	size_t columns = page_columns(table->page);
 	bool grouped = *table->columns[table->column_count - 1].group;
 
 	band->end = band->first;
@@ -136,14 +137,14 @@ static void fill_band(struct band *band, size_t *edges)
 	while (band->end < table->column_count) {
 		struct band wider = { band->table, band->first, group_end(table, band->end), 1 };
 
-		if (place(&wider, edges) > PAGE_COLUMNS)
+		if (place(&wider, edges) > columns)
 			break;
 		band->end = wider.end;
 	}
 	band->gap = 2;
-	if (grouped && place(band, edges) > PAGE_COLUMNS)
+	if (grouped && place(band, edges) > columns)
 		band->gap = 1;
-	while (place(band, edges) > PAGE_COLUMNS && narrow_widest_text(band))
+	while (place(band, edges) > columns && narrow_widest_text(band))
 		;
 }
 

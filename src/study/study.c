@@ -158,6 +158,17 @@ static void print_cell(const struct study_cell *cell, FILE *out)
 	free(title);
 }
 
+/* An option that has no effect is worth knowing of before the wait, not only after it. */
+static void print_warnings(const json_t *warnings, FILE *out)
+{
+	for (size_t i = 0; i < json_array_size(warnings); i++) {
+		char *text = text_printable(json_string_value(json_array_get(warnings, i)));
+
+		fprintf(out, "Warning: %s\n", text);
+		free(text);
+	}
+}
+
 void study_print_plan(const struct study *study, FILE *out, bool every_cell)
 {
 	uint64_t trials = 0, total_ns = 0, rounds = study->config.repeat;
@@ -181,4 +192,5 @@ void study_print_plan(const struct study *study, FILE *out, bool every_cell)
 		fputs(trials ? ", each for as long as its work takes\n" : "\n", out);
 	for (size_t i = 0; every_cell && i < study->cell_count; i++)
 		print_cell(&study->cells[i], out);
+	print_warnings(json_object_get(study->result, "warnings"), out);
 }
