@@ -8,6 +8,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static bool needs_area(const struct trial *trial)
@@ -53,7 +54,13 @@ static bool write_marker(struct chore *chore, const struct trial *trial, struct 
 
 	free(path);
 	free(text);
-	return ok;
+	if (ok)
+		return true;
+	if (!strchr(err->message, ';')) /* the target had no advice of its own */
+		error_hint(err,
+			   "check this user's rights and quota, and any list of forbidden names, such as "
+			   "Samba's \"veto files\"");
+	return error_wrap(err, "cannot mark the work directory");
 }
 
 static bool make_area(struct chore *chore, const struct trial *trial, struct error *err)

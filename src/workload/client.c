@@ -208,6 +208,7 @@ static bool tolerate(struct client *client)
 
 bool client_expect(struct client *client, enum status got, enum status expected)
 {
+	bool explained = client->session->detail.message[0];
 	struct error actual;
 
 	if (got == expected || status_satisfies(got, expected) ||
@@ -218,6 +219,12 @@ bool client_expect(struct client *client, enum status got, enum status expected)
 	session_error(client->session, got, &actual);
 	if (got == STATUS_BROKEN)
 		return client_fail(client, "%s", actual.message);
+	if (!explained &&
+	    (got == STATUS_ACCESS_DENIED || got == STATUS_SHARING_VIOLATION || got == STATUS_DELETE_PENDING))
+		error_hint(&actual,
+			   "check that this user may also change and delete files there, and that no virus "
+			   "scanner or indexer opens them%s",
+			   client->plan->replay ? "; --allow-unexpected N tolerates a few" : "");
 	return client_fail(client, "expected %s and got %s",
 			   expected == STATUS_FAILED ? "a failure" : status_name(expected), actual.message);
 }

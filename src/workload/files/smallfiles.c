@@ -218,10 +218,10 @@ struct census {
 	uint64_t files;
 };
 
-/* Some servers add files of their own, and not all list "." and "..". */
+/* Some servers add files of their own, some change the case of names, and not all list "." and "..". */
 static void count_entry(struct listing *listing, const char *name, bool directory)
 {
-	if (!directory && (*name == 'f' || *name == 'r') && strlen(name) == 1 + NAME_DIGITS)
+	if (!directory && strlen(name) == 1 + NAME_DIGITS && strchr("frFR", *name))
 		CONTAINER_OF(listing, struct census, listing)->files++;
 }
 

@@ -1,0 +1,131 @@
+# SPDX-License-Identifier: MIT
+"""The slips that people make at a keyboard: each one works, or gets an error that says how to mend it."""
+
+import fcntl
+import json
+import os
+import pty
+import struct
+import termios
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from helpers import Running, measure, sharebench
+
+SAVED_RESULT = Path(__file__).parents[1] / "data/results/format1.json"
+TINY = ["--workload", "smallfiles", "--files", 3]
+
+
+def on_a_terminal(*arguments, columns):
+    """The exit status, and the lines that a terminal of this width gets."""
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 24, columns, 0, 0))
+    running = Running(*arguments, stdout=theirs, stderr=theirs)
+    os.close(theirs)
+    shown = b""
+    with suppress(OSError):  # how Linux says that the other end has closed
+        while piece := os.read(ours, 4096):
+            shown += piece
+    os.close(ours)
+    return running.finish().returncode, shown.decode().splitlines()
+
+
+@pytest.mark.parametrize("target, advice", [
+    ("Z:\\media", "drive letter"),
+    ("\\nasmedia", "taken backslashes away"),  # what a shell makes of \\nas\media
+    ("smb//127.0.0.1/media", 'has "://" in it'),
+    ("~/media", "write the whole path"),
+    ("\u2014clients", "type its dashes again"),
+    ("4", "put --clients before it"),
+    ("true", "takes on or off"),
+    ("/dev/null", '"null:"'),
+    ("/dev/zero", "where it is mounted"),
+    ("absent", "name an existing directory"),
+])
+def test_a_target_that_is_a_slip_gets_its_own_advice(tmp_path, target, advice):
+    outcome = sharebench("run", target, cwd=tmp_path)
+    assert outcome.returncode == 2 and advice in outcome.stderr, outcome
+
+
+def test_a_real_directory_may_have_such_a_name(tmp_path):
+    (tmp_path / "Z:\\media").mkdir()
+    assert measure("Z:\\media", *TINY, cwd=tmp_path)["status"] == "ok"
+
+
+@pytest.mark.parametrize("login", ["WORKGROUP\\{user}:{password}", "WORKGROUP/{user}:{password}", "{user}%{password}"])
+def test_a_login_as_other_tools_write_it_works_and_stays_secret(tmp_path, start_samba, login):
+    (tmp_path / "login").write_text("username=bench\npassword=s3 cr#t!\n")
+    lab = start_samba(credentials=tmp_path / "login")
+    url = lab.url.replace("bench@", login.format(user="bench", password="s3 cr#t!") + "@")
+    outcome = sharebench("run", url, *TINY, "--json", "-")
+    assert outcome.returncode == 0 and "cr#t" not in outcome.stdout + outcome.stderr, outcome
+
+
+@pytest.mark.parametrize("words, advice", [
+    (["--password", "x"], "SHAREBENCH_PASSWORD"),
+    (["-U", "me"], "name the user in the URL"),
+    (["--threads", 4], 'the nearest is "clients"'),
+    (["--bs=4k"], 'the nearest is "block-size"'),
+    (["--direct"], "write --io direct"),
+    (["--frobnicate"], "try --help"),
+    (["--json", "--dry-run"], "--json needs a value"),
+    (["--label", "-q"], "--label needs a value"),
+])
+def test_a_wrong_option_leads_to_the_right_one(tmp_path, words, advice):
+    outcome = sharebench("run", "null:", *words, cwd=tmp_path)
+    assert outcome.returncode == 2 and advice in outcome.stderr, outcome
+    assert not list(tmp_path.iterdir())
+
+
+def test_one_dash_does_for_two_and_a_value_may_start_with_one():
+    result = measure("null:", *TINY, "-clients", 2, "--label", "-10%")
+    assert (result["trials"][0]["params"]["clients"], result["label"]) == (2, "-10%")
+
+
+def test_a_job_file_takes_yes_for_on_and_a_tilde_for_home(tmp_path, samba):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "job").write_text(f"target = ~/data\ntarget = {samba.url}\nsign = yes\njson = ~/out.json\n")
+    outcome = sharebench("run", "--job", tmp_path / "job", *TINY, lab=samba, env={"HOME": tmp_path})
+    assert outcome.returncode == 0, outcome
+    result = json.loads((tmp_path / "out.json").read_text())
+    assert result["targets"][0]["url"] == str(tmp_path / "data")
+    assert result["trials"][1]["params"]["sign"] == "on"
+
+
+def test_the_plan_says_that_an_option_has_no_effect():
+    assert "Warning: --size was ignored" in sharebench("run", "null:", "--size", "1G", "--dry-run").stdout
+
+
+def test_a_report_fits_a_narrow_terminal_and_loses_no_figure():
+    def figures(lines):
+        return {word for line in lines for word in line.split() if word[0].isdigit()}
+
+    wide, narrow = (on_a_terminal("report", SAVED_RESULT, columns=columns)[1] for columns in (200, 80))
+    assert max(map(len, narrow)) <= 80 < max(map(len, wide)) <= 100
+    assert figures(narrow) == figures(wide)
+
+
+def test_a_terminal_gets_a_failure_at_the_start_only_once(tmp_path):
+    status, lines = on_a_terminal("run", tmp_path / "absent", "-q", "--json", tmp_path / "out.json", columns=80)
+    assert status == 2 and len(lines) == 1 and "cannot open the directory" in lines[0]
+    assert json.loads((tmp_path / "out.json").read_text())["status"] == "failed"
+
+
+def test_a_share_that_changes_the_case_of_names_is_measured(start_samba):
+    lab = start_samba("preserve case = no", "short preserve case = no", "default case = upper")
+    assert measure(lab.url, *TINY, lab=lab)["status"] == "ok"
+
+
+def test_a_share_that_forbids_the_marker_is_explained(start_samba):
+    lab = start_samba("veto files = /*.txt/")
+    outcome = sharebench("run", lab.url, lab=lab)
+    assert outcome.returncode == 1 and "cannot mark" in outcome.stderr and "veto files" in outcome.stderr, outcome
+    assert not list(lab.data.iterdir())
+
+
+def test_a_share_that_forbids_changes_is_explained(start_samba):
+    lab = start_samba("vfs objects = worm", "worm:grace_period = 0")
+    outcome = sharebench("run", lab.url, *TINY, lab=lab)
+    assert outcome.returncode == 1 and "may also change and delete files" in outcome.stderr, outcome
