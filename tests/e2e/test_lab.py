@@ -5,11 +5,11 @@ import os
 import signal
 import socket
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from helpers import need, need_root, tool
+from helpers import need, need_root, tool, wait_until
+from loads import is_alive
 from testbed import LAB, ROOT, SHAREBENCH
 
 
@@ -22,13 +22,6 @@ def nfs_ls(lab, version):
     return tool("nfs-ls", f"{lab.url}?version={version}", lab=lab)
 
 
-def alive(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
-        return False
-
-
 def test_samba_shares_a_directory_and_leaves_it_as_it_was(start_samba, tmp_path):
     data = tmp_path / "my files; $HOME #1"
     data.mkdir(mode=0o750)
@@ -39,7 +32,7 @@ def test_samba_shares_a_directory_and_leaves_it_as_it_was(start_samba, tmp_path)
     assert "years of work" in smbclient(lab, "get thesis -").stdout
     assert tool("ss", "-Hltn", f"sport = :{lab.port}").stdout.split()[3::5] == [f"127.0.0.1:{lab.port}"]
     lab.stop()
-    assert not alive(lab.pid)
+    assert not is_alive(lab.pid)
     assert [path.name for path in data.iterdir()] == ["thesis"]
     assert (data.stat().st_mode, data.stat().st_ctime_ns) == (before.st_mode, before.st_ctime_ns)
 
@@ -72,6 +65,15 @@ def test_an_ordinary_user_can_run_samba_and_start_it_again(start_samba, ordinary
     assert tool(ordinary_user.program(LAB), "exec", lab.directory, "true", as_user=ordinary_user).returncode == 0
 
 
+def test_stop_waits_for_every_process_of_the_server(start_samba, start_sharebench, tmp_path):
+    (tmp_path / "linger").write_text(f"trap 'sleep 0.5; exit' TERM; echo $$ >{tmp_path}/pid; sleep 60 & wait")
+    lab = start_samba(f"root preexec = sh {tmp_path}/linger")
+    start_sharebench("run", lab.url, lab=lab)
+    lingering = int(wait_until((tmp_path / "pid").read_text))
+    lab.stop()
+    assert not is_alive(lingering)
+
+
 def test_ganesha_serves_both_versions_in_a_network_of_its_own_with_samba_beside_it(cleanup, ordinary_user, tmp_path):
     need_root()
     need("ganesha.nfsd", "smbd", "nfs-ls", "smbclient")
@@ -94,7 +96,7 @@ def test_options_reach_ganesha(start_ganesha):
     assert "ROFS" in tool("nfs-cp", __file__, f"{lab.url}/copy", lab=lab).stderr
     processes = [lab.pid, *map(int, tool("pgrep", "-P", lab.pid).stdout.split())]
     lab.stop()
-    assert len(processes) == 2 and not any(map(alive, processes))
+    assert len(processes) == 2 and not any(map(is_alive, processes))
 
 
 def test_ganesha_can_do_without_a_port_mapper(start_ganesha):
