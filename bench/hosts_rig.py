@@ -39,7 +39,8 @@ class Cluster:
         settings = {"plm_rsh_agent": self.directory / "rsh", "plm_rsh_no_tree_spawn": 1, "routed": "direct",
                     "oob_tcp_if_include": "10.79.0.0/24", "btl_tcp_if_include": "10.79.0.0/24",
                     "pml": "ob1", "btl": "self,tcp", "rtc_hwloc_vmhole": "none", "if_base_do_not_resolve": 1}
-        return [*self.server.prefix, "mpirun.openmpi", "--allow-run-as-root",
+        # In a shared /tmp, an mpirun that ends removes the directory that another is about to use.
+        return [*self.server.prefix, "env", f"TMPDIR={self.directory}", "mpirun.openmpi", "--allow-run-as-root",
                 *(word for name, value in settings.items() for word in ("--mca", name, str(value))), *options]
 
     def command(self, count: int, *arguments: object, options: Sequence[str] = ()) -> list[str]:

@@ -7,12 +7,14 @@ between tests, so a test that stops a server, or needs its directory empty, star
 
 import os
 import signal
+import socket
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 import helpers
+import preload
 import testbed
 from helpers import missing, need, need_root
 
@@ -134,8 +136,23 @@ def ordinary_user(cleanup):
 
 
 @pytest.fixture
-def free_port():
-    return helpers.free_port()
+def closed_port():
+    """A loopback port that refuses connections. It is held, so that no other test's server gets it."""
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
+
+
+@pytest.fixture
+def memory(cleanup):
+    """A directory for a timed run. On the disk that all tests share, one call can take longer than a window."""
+    return cleanup.enter_context(testbed.scratch("/dev/shm"))
+
+
+@pytest.fixture(scope="session")
+def gated(tmp_path_factory):
+    """For `env=`, with a load that holds preload.GATE."""
+    return preload.preloading(preload.GATE_SOURCE, tmp_path_factory.mktemp("gate"))
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,6 @@ import os
 import shlex
 import shutil
 import signal
-import socket
 import subprocess
 import time
 from contextlib import suppress
@@ -37,13 +36,6 @@ def need(*programs):
 def need_root():
     if os.geteuid():
         missing("root")
-
-
-def free_port():
-    """A loopback port on which nothing listens now."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def wait_until(condition, timeout=30):
@@ -132,9 +124,19 @@ def sharebench(*arguments, timeout=120, input=None, **options):
 
 def measure(*arguments, **options):
     """The result of `sharebench run ARGUMENTS`, which must be valid."""
-    outcome = sharebench("run", *arguments, "--json", "-", **options)
+    return succeed("run", *arguments, "--json", "-", **options).json()
+
+
+def inspect(*arguments, **options):
+    """The summary that `sharebench inspect ARGUMENTS` gives."""
+    return succeed("inspect", *arguments, "--json", "-", **options).json()
+
+
+def succeed(*arguments, **options):
+    """Like sharebench(), for a command that must end with status 0."""
+    outcome = sharebench(*arguments, **options)
     assert outcome.returncode == 0, outcome
-    return outcome.json()
+    return outcome
 
 
 def tool(program, *arguments, **options):

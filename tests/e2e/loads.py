@@ -5,7 +5,9 @@ from pathlib import Path
 
 CASES = Path(__file__).parent.parent / "data/loadfiles"
 CLEAN = CASES / "clean.txt"
-BRIEF = ("--time", "0.3", "--warmup", "0")
+# ONCE suits a test that needs just any valid trial: unlike a window, it cannot be missed by a client that is held up.
+ONCE = ("--workload", CLEAN, "--passes", 1)
+BRIEF = ("--time", "0.5", "--warmup", "0")
 
 
 def write_load(directory, *lines, name="load.txt"):

@@ -11,6 +11,7 @@ import threading
 from contextlib import suppress
 
 LAST = 0x80000000
+LARGE = 16384  # more than the marker of a work area
 DELAY, GRACE = 10008, 10013
 PROCEDURES = {0: "NULL", 1: "GETATTR", 2: "SETATTR", 3: "LOOKUP", 6: "READ", 7: "WRITE", 8: "CREATE", 9: "MKDIR",
               12: "REMOVE", 13: "RMDIR", 14: "RENAME", 16: "READDIR", 17: "READDIRPLUS", 18: "FSSTAT", 19: "FSINFO",
@@ -127,9 +128,10 @@ class Call:
 
 
 class Relay:
-    """With `gather`, it collects the reads and writes that are in flight together, and answers the last first."""
+    """With `gather`, it collects the reads and writes that are in flight together, and answers the last first.
+    It is a pair: how many writes the first batch waits for, however slow the client is, and how many reads."""
 
-    def __init__(self, lab, respond=Call.forward, gather=False):
+    def __init__(self, lab, respond=Call.forward, gather=()):
         self.lab, self.respond, self.gather = lab, respond, gather
         self.calls, self.most_in_flight, self.faults = [], 0, []
         with lab.namespace.entered():
@@ -168,8 +170,11 @@ class Relay:
 
     def _exchange(self, client, server):
         calls = [Call(receive(client), server)]
-        while self.gather and calls[0].name in ("READ", "WRITE") and select.select([client], [], [], 0.05)[0]:
-            calls.append(Call(receive(client), server))
+        if self.gather and calls[0].name in ("READ", "WRITE") and calls[0].size >= LARGE:
+            is_first = all(call.size < LARGE for call in self.named(calls[0].name))
+            least = self.gather[calls[0].name == "READ"] if is_first else 1
+            while select.select([client], [], [], 10 if len(calls) < least else 0.05)[0]:
+                calls.append(Call(receive(client), server))
         self.calls += calls
         self.most_in_flight = max(self.most_in_flight, len(calls))
         for call in reversed(calls):

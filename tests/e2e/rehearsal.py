@@ -19,20 +19,24 @@ PLACES = {
     r"nas/public": "nas/guest",
     r"(?<![\w.-])nas(?![\w.-])": "{server}",
     r"192\.0\.2\.17": "127.0.0.1",  # the client in the capture
-    r"^mpirun -H \S+": "mpirun.openmpi --allow-run-as-root --oversubscribe --mca btl self,vader -n 3",
+    r"^mpirun -H \S+": "mpirun.openmpi --allow-run-as-root --oversubscribe --mca btl self,vader -n 3 "
+                       "--mca orte_tmpdir_base {home} --mca btl_vader_backing_directory {home}",
     r"^sudo ": "",
 }
 
 # In place of any number of clients that the manual gives.
 FEWER_CLIENTS = {"--clients|-c": 2}
 
-# Options that are set, whatever the manual gives.
+# In place of the office load, of which one pass takes too long. A paced run gets fewer lines still.
+SHORT_OFFICE, PACED_OFFICE = "short-office.txt", "client.txt"
+
+# Options that are set, whatever the manual gives. Work is bounded by counts, and --time is left out: a busy machine
+# can hold a client up for the whole of a short window.
 BRIEFLY = {
-    "run": {"--time|-t": 0.05, "--warmup": 0, "--repeat|-r": 1, "--size": "128K", "--packets": "1K", "--files": 20,
-            "--seeks": 12},
+    "run": {"--passes": 1, "--repeat|-r": 1, "--size": "128K", "--packets": "1K", "--files": 20, "--seeks": 12},
     "diagnose": {"--budget": "1s", "--max-clients": 2},
-    "dbench": {"-t": 1, "--warmup": 0, "-c": "client.txt"},
-    "tbench": {"-t": 1, "--warmup": 0, "-c": "client.txt"},
+    "dbench": {"--run-once": None, "-c": "client.txt"},
+    "tbench": {"--run-once": None, "-c": "client.txt"},
     "bonnie": {"-s": 1},
     "bonnie++": {"-s": "1:8192:16", "-r": 0, "-n": 1, "--fast": None},
 }
@@ -71,8 +75,12 @@ def verb_of(command):
 
 
 def shortened(command):
-    if verb_of(command) == "run" and re.search(" (--clients|-c) ", command):
-        command = with_options(command, FEWER_CLIENTS)
+    if verb_of(command) == "run":
+        command = re.sub(f" (?:--time|-t){_VALUE}", "", command)
+        if re.search(" (--clients|-c) ", command):
+            command = with_options(command, FEWER_CLIENTS)
+        if not re.search(" (--workload|-w|--job) ", command):
+            command = with_options(command, {"-w": PACED_OFFICE if " --rate " in command else SHORT_OFFICE})
     return with_options(command, BRIEFLY[verb_of(command)]) if verb_of(command) else command
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import testbed
-from helpers import free_port, need, wait_until
+from helpers import need, wait_until
 
 REALM = "SHAREBENCH.TEST"
 CONFIG = """
@@ -40,6 +40,12 @@ kdc = FILE:{directory}/kdc.log
 class Realm:
     env: dict  # for a client that has the user's ticket
     keytab: Path
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 def listens(port):

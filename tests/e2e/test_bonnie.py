@@ -28,8 +28,8 @@ def test_every_method_reads_back_what_rewrite_wrote(tmp_path, method):
     assert calls(got["getc"])["ReadX"] == 9 and calls(got["read"])["ReadX"] == 7
 
 
-def test_phases_cope_with_a_file_that_time_cut_short(tmp_path):
-    got = phases(tmp_path, "bonnie", "--size", "16M", "--rate", 300, "--time", "150ms", "--buffer-size", 5000,
+def test_phases_cope_with_a_file_that_time_cut_short(memory):
+    got = phases(memory, "bonnie", "--size", "16M", "--rate", 100, "--time", "500ms", "--buffer-size", 5000,
                  "--verify", "--phases", "write,rewrite,getc,seek")
     assert 0 < got["rewrite"]["bytes_written"] < got["write"]["bytes_written"] < 16 * KIB * KIB
     assert got["getc"]["bytes_read"] and got["seek"]["items"]

@@ -60,7 +60,7 @@ def test_tshark_finds_nothing_wrong(tmp_path):
 
 @pytest.mark.parametrize("method", ["native", "mmap", "direct"])
 def test_a_capture_that_runs_out_of_time_ends_with_a_whole_packet(tmp_path, method):
-    got = phases(tmp_path, "capture", "--size", "200M", "--io", method, "--rate", 50, "--time", "200ms", "--keep",
+    got = phases(tmp_path, "capture", "--size", "200M", "--io", method, "--rate", 10, "--time", "1s", "--keep",
                  "--phases", "write,skim", "--verify")
     packets = got["write"]["items"]
     path, = tmp_path.rglob("*.pcapng")

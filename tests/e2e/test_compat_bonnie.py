@@ -6,16 +6,10 @@ import re
 
 import pytest
 
-from helpers import need, need_root, sharebench, tool, wait_until
+from helpers import need, need_root, sharebench, succeed, tool, wait_until
 from testbed import SHAREBENCH
 
 FILES_ONLY = ["-s", 0, "-n", 1]
-
-
-def succeed(*arguments, **options):
-    outcome = sharebench(*arguments, **options)
-    assert outcome.returncode == 0, outcome
-    return outcome
 
 
 def system_calls(*arguments, tmp_path):

@@ -33,9 +33,8 @@ def load(tmp_path):
 
 
 @pytest.fixture
-def work(tmp_path):
-    (tmp_path / "work").mkdir()
-    return tmp_path / "work"
+def work(memory):
+    return memory
 
 
 @pytest.fixture
@@ -74,7 +73,8 @@ def refuse(*arguments, **options):
 def shapes(output):
     """The kinds of line in order, with each number and its padding made alike."""
     lines = [re.sub(r" *\d+(\.\d+)?(e\+\d+)?", "#", line) for line in output.splitlines()[1:]]
-    lines = [line for line in lines if "warmup#sec" not in line]
+    # The real programs take the id 0, which a machine's first semaphore has, for a failure.
+    lines = [line for line in lines if "warmup#sec" not in line and "barrier semaphore" not in line]
     return [line for before, line in zip([None, *lines], lines) if line != before]
 
 
@@ -186,7 +186,9 @@ def test_the_target_rate_is_for_each_client(load, work):
     ("--no-resolve", r'open.*"clients/client0".*O_RDONLY(?!.*O_PATH)', -2),
     ("-x", r"fsetxattr\(", 1),
 ])
-def test_an_option_changes_the_system_calls(load, work, tmp_path, option, call, more):
+def test_an_option_changes_the_system_calls(load, tmp_path, option, call, more):
+    work = tmp_path / "work"  # not in memory, where older kernels keep no attributes
+
     def count(*options):
         for old in work.glob("clients/client0/b"):
             old.unlink()

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from helpers import measure, missing, need, need_root
+from loads import CLEAN, first_phase
 from testbed import ROOT, call, scratch
 
 
@@ -18,12 +19,14 @@ def load(ordinary_user):
     path.write_text('NTCreateX "\\a" 0x40 0x5 1 NT_STATUS_OK\n'
                     'WriteX 1 0 65536 65536 NT_STATUS_OK\n'
                     'Flush 1 NT_STATUS_OK\n'
-                    'Close 1 NT_STATUS_OK\n')
+                    'Close 1 NT_STATUS_OK\n'
+                    'Sleep 30000 NT_STATUS_OK\n')
     return path
 
 
 def briefly(target, load, **options):
-    result = measure(target, "--workload", load, "--time", "500ms", "--warmup", "10ms", **options)
+    """It lasts 0.3 s or more, which is enough for the counters of CPU time."""
+    result = measure(target, "--workload", load, "--passes", 10, **options)
     return result, result["trials"][0]["phases"][0]
 
 
@@ -56,8 +59,7 @@ def test_a_disk_is_found_under_its_file_system_and_its_traffic_is_counted(load, 
         ["ext4", 2048, name, "loop"]
     assert "noatime" in conditions["fs.options"].split(",")
     disk = by_name(phase["cpu"]["host"]["disks"], name)
-    # Each write is flushed. One may straddle each edge of the window.
-    assert disk["bytes_written"] >= phase["bytes_written"] / 2 - 2 * 65536 and disk["flushes"] > 0
+    assert disk["bytes_written"] >= phase["bytes_written"] == 10 * 65536 and disk["flushes"] > 0
 
 
 def test_the_card_on_the_route_is_described_and_its_traffic_is_counted(load, namespace_pair, start_serve):
@@ -72,7 +74,7 @@ def test_the_card_on_the_route_is_described_and_its_traffic_is_counted(load, nam
         [client.device, False, 1400, int(speed), "veth", None]
     assert {"tso", "gro"} & set(conditions["nic.offloads"].split()) == {"gro"}
     sample = phase["cpu"]["host"]
-    assert phase["bytes_written"] / 2 < by_name(sample["network"], client.device)["bytes_sent"]
+    assert 10 * 65536 == phase["bytes_written"] < by_name(sample["network"], client.device)["bytes_sent"]
     assert sample["tcp"]["segments_sent"] > 0
 
 
@@ -82,7 +84,7 @@ def test_the_hosts_own_address_counts_as_loopback(load, namespace_pair, start_se
     assert result["targets"][0]["conditions"]["nic.loopback"] is True
 
 
-def test_a_cpu_quota_and_its_throttling_are_recorded(load, cleanup):
+def test_a_cpu_quota_and_its_throttling_are_recorded(cleanup):
     need_root()
     top = Path("/sys/fs/cgroup")
     if (top / "cpu/cpu.cfs_quota_us").exists():
@@ -95,7 +97,8 @@ def test_a_cpu_quota_and_its_throttling_are_recorded(load, cleanup):
     group.mkdir()
     cleanup.callback(group.rmdir)
     (group / setting).write_text("10000")
-    result, phase = briefly("null:", load, prefix=["sh", "-c", 'echo $$ >"$0/cgroup.procs" && exec "$@"', group])
+    result = measure("null:", "-w", CLEAN, "--time", 1, "--warmup", 0,
+                     prefix=["sh", "-c", 'echo $$ >"$0/cgroup.procs" && exec "$@"', group])
     assert result["hosts"][0]["conditions"]["cpu.quota_cores"] == 0.1
-    quota = phase["cpu"]["host"]["quota"]
+    quota = first_phase(result)["cpu"]["host"]["quota"]
     assert (quota["cgroup"], quota["cores"]) == (f"/{group.name}", 0.1) and quota["throttled_periods"] > 0

@@ -84,9 +84,9 @@ def test_a_byte_changed_behind_verifys_back_is_caught(place, start_sharebench):
     ("*/f*1", ["smallfiles", "--files", 2, "--file-size", "64K", "--phases", "read", "--rate", 3]),
     ("*.pcapng", ["capture", "--size", "64K", "--phases", "skim,contents", "--io", "mmap", "--rate", 3]),
 ], ids=["bonnie", "smallfiles", "capture"])
-def test_every_workload_verifies(tmp_path, start_sharebench, pattern, arguments):
-    run = start_sharebench("run", tmp_path, "--verify", "--workload", *arguments)
-    spoil(run, tmp_path, f"*/client0/{pattern}", 40_001)
+def test_every_workload_verifies(memory, start_sharebench, pattern, arguments):
+    run = start_sharebench("run", memory, "--verify", "--workload", *arguments)
+    spoil(run, memory, f"*/client0/{pattern}", 40_001)
 
 
 @pytest.mark.parametrize("arguments", [

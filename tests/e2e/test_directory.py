@@ -11,6 +11,7 @@ import pytest
 
 from helpers import measure, need, sharebench, tool, wait_until
 from loads import BRIEF, CLEAN, children, first_phase, is_alive, slow_load, write_load
+from preload import GATE, reached_gate
 
 SAME_CALL = {"openat2": "openat", "unlinkat": "unlink", "renameat": "rename", "renameat2": "rename",
              "fstat": "newfstatat"}
@@ -50,10 +51,8 @@ def calls_per_round(tmp_path, *options):
     return Counter({name: round((many[name] - few[name]) / 40) for name in many})
 
 
-def test_each_verb_makes_the_calls_that_dbench_makes(tmp_path):
-    old = tmp_path / "old"
-    old.mkdir()
-    theirs = traced(tmp_path, lambda prefix: tool("dbench", "-t", 2, "-D", old, "-c", rounds_load(tmp_path, 40), 1,
+def test_each_verb_makes_the_calls_that_dbench_makes(tmp_path, memory):
+    theirs = traced(tmp_path, lambda prefix: tool("dbench", "-t", 2, "-D", memory, "-c", rounds_load(tmp_path, 40), 1,
                                                   prefix=prefix))
     ours = calls_per_round(tmp_path)
 
@@ -107,15 +106,15 @@ def test_dispositions_and_statuses_follow_smb(tmp_path, samba):
     assert measure(tmp_path, samba.url, "--workload", load, "--passes", 1, lab=samba)["status"] == "ok"
 
 
-def test_two_runs_share_a_directory_whose_name_holds_client1(tmp_path, start_sharebench):
-    shared = tmp_path / "client1"
+def test_two_runs_share_a_directory_whose_name_holds_client1(memory, start_sharebench):
+    shared = memory / "client1"
     (shared / "clients/client0").mkdir(parents=True)
     (shared / "clients/client0/precious").write_text("mine")
-    before = sorted(tmp_path.rglob("*"))
+    before = sorted(memory.rglob("*"))
     runs = [start_sharebench("run", shared, "--workload", CLEAN, "--clients", 2, *BRIEF) for _ in range(2)]
 
     assert [run.finish().returncode for run in runs] == [0, 0]
-    assert sorted(tmp_path.rglob("*")) == before
+    assert sorted(memory.rglob("*")) == before
 
 
 @pytest.mark.parametrize("line", [
@@ -123,16 +122,16 @@ def test_two_runs_share_a_directory_whose_name_holds_client1(tmp_path, start_sha
     r'Mkdir "\link\new"', r'Rmdir "\link\empty"', r'Deltree "\link\empty"', r'Deltree "\link"',
     r'NTCreateX "\file-link" 0x40 0x5 1',
 ])
-def test_no_symlink_is_followed(tmp_path, start_sharebench, line):
+def test_no_symlink_is_followed(tmp_path, start_sharebench, gated, line):
     outside, target = tmp_path / "outside", tmp_path / "target"
     (outside / "empty").mkdir(parents=True)
     (outside / "precious").write_text("mine")
     target.mkdir()
-    load = write_load(tmp_path, r'Mkdir "\ready"', "Sleep 700000", line)
-    run = start_sharebench("run", target, "--workload", load, "--passes", 1)
-    ready = wait_until(lambda: list(target.glob("*/*/ready")))[0]
-    (ready.parent / "link").symlink_to(outside)
-    (ready.parent / "file-link").symlink_to(outside / "precious")
+    run = start_sharebench("run", target, "--workload", write_load(tmp_path, GATE, line), "--passes", 1, env=gated)
+    gate = reached_gate(target)
+    (gate.parent / "link").symlink_to(outside)
+    (gate.parent / "file-link").symlink_to(outside / "precious")
+    gate.rmdir()
     outcome = run.finish()
 
     assert outcome.returncode == (0 if line == r'Deltree "\link"' else 1), outcome
@@ -180,12 +179,14 @@ def test_an_area_of_another_host_stays_unless_asked(tmp_path):
     assert sharebench("clean", tmp_path, "--other-hosts").returncode == 0 and not area.exists()
 
 
-def test_space_that_does_not_come_back_is_reported(tmpfs, tmp_path, start_sharebench):
+def test_space_that_does_not_come_back_is_reported(tmpfs, tmp_path, start_sharebench, gated):
     disk = tmpfs("64m")
     writes = [f"WriteX 1 {n << 20} 1048576 1048576" for n in range(20)]
-    load = write_load(tmp_path, r'NTCreateX "\big" 0x40 0x5 1', *writes, "Close 1", "Sleep 1000000")
-    run = start_sharebench("run", disk, "--workload", load, "--passes", 1, "--json", "-")
-    os.link(wait_until(lambda: list(disk.glob("*/*/big")))[0], disk / "recycled")
+    load = write_load(tmp_path, r'NTCreateX "\big" 0x40 0x5 1', *writes, "Close 1", GATE)
+    run = start_sharebench("run", disk, "--workload", load, "--passes", 1, "--json", "-", env=gated)
+    gate = reached_gate(disk)
+    os.link(gate.parent / "big", disk / "recycled")
+    gate.rmdir()
 
     trial = json.loads(run.finish().stdout)["trials"][0]
     assert trial["valid"] and any("did not come back" in warning for warning in trial["warnings"])

@@ -45,6 +45,8 @@ class Site:
 
 def make_files(files, data):
     shutil.copy(CLEAN, files / "client.txt")
+    testbed.call(SHAREBENCH, "inspect", "office", "-o", office := files / rehearsal.SHORT_OFFICE)
+    office.write_text("".join(office.read_text().splitlines(keepends=True)[:1000]))
     result = json.dumps(measure("null:", "-w", CLEAN, "--passes", 1, "--repeat", 2))
     (files / "monthly").mkdir()
     for name in RESULTS:
@@ -111,9 +113,9 @@ NOTE_CPUS = """sed -n 's/^Cpus_allowed_list:\t//p' /proc/$(sharebench-lab status
 
 # For each job file: the options that shorten it further, and what its result must show.
 STUDIES = {
-    "two-systems.ini": ({"--clients": 2}, check_two_systems),
+    "two-systems.ini": ({"--clients": 2, "-w": rehearsal.SHORT_OFFICE}, check_two_systems),
     "samba-tuning.ini": ({"--clients": 2, "-w": "client.txt", "--teardown": NOTE_CPUS}, check_samba_tuning),
-    "bonnie-nfs.ini": ({"--time": 60}, check_bonnie_nfs),
+    "bonnie-nfs.ini": ({}, check_bonnie_nfs),
     "capture-storage.ini": ({"--packet-size": 64, "--io": "direct"}, check_capture_storage),
 }
 
@@ -136,6 +138,7 @@ def rehearse(shown, site, home):
     if verb in ("run", "diagnose") and " --server " in command:
         command = rehearsal.with_options(command, {"--rsh": site.rsh, "--remote-path": SHAREBENCH})
     if job := job_of(command):
+        lines.append(f"sed -i '/^time *=/d' examples/{job}")
         command = rehearsal.with_options(command, {**STUDIES[job][0], "--json": f"{job}.json"})
     if re.match(r"sharebench serve|(sharebench )?tbench_srv", command):
         return [command.rstrip("& ") + " &", AWAIT_SERVER]
@@ -160,8 +163,9 @@ def test_an_example_works(example, site, cleanup):
                    env={**site.samba.env, "PATH": f"{home}/bin:{os.environ['PATH']}", "DISK_SIZE": "400M"})
 
     assert outcome.returncode == 0, outcome
-    for result in home.glob("*.ini.json"):
-        STUDIES[result.stem][1](json.loads(result.read_text()), home)
+    for job in STUDIES:
+        if any(f"{job}.json" in line for line in script):
+            STUDIES[job][1](json.loads((home / f"{job}.json").read_text()), home)
 
 
 def test_every_job_file_is_run_by_an_example():

@@ -11,13 +11,13 @@ from contextlib import suppress
 import pytest
 
 from helpers import sharebench, wait_until
-from loads import BRIEF, CLEAN, children, is_alive, slow_load, write_load
+from loads import CLEAN, ONCE, children, is_alive, slow_load, write_load
+from preload import GATE, reached_gate
 
 
 @pytest.fixture
-def target(tmp_path):
-    (tmp_path / "target").mkdir()
-    return tmp_path / "target"
+def target(memory):
+    return memory
 
 
 def assert_refused(outcome, *words):
@@ -50,12 +50,12 @@ def test_a_directory_of_someone_else(ordinary_user):
     assert_refused(sharebench("run", "/usr/share", as_user=ordinary_user), "ACCESS_DENIED", "may write")
 
 
-def test_no_server(free_port):
-    assert_refused(sharebench("run", f"tcp://127.0.0.1:{free_port}"), "refused", "sharebench serve")
+def test_no_server(closed_port):
+    assert_refused(sharebench("run", f"tcp://127.0.0.1:{closed_port}"), "refused", "sharebench serve")
 
 
-def test_a_bad_last_target_shows_before_anything_is_timed(target, free_port):
-    assert_refused(sharebench("run", target, f"tcp://127.0.0.1:{free_port}", "--time", 1000), "refused")
+def test_a_bad_last_target_shows_before_anything_is_timed(target, closed_port):
+    assert_refused(sharebench("run", target, f"tcp://127.0.0.1:{closed_port}", "--time", 1000), "refused")
     assert not list(target.iterdir())
 
 
@@ -102,7 +102,7 @@ def test_a_lost_client_makes_the_trial_invalid(tmp_path, target, start_sharebenc
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupt_keeps_finished_trials(tmp_path, target, start_sharebench, how):
-    run = start_sharebench("run", target, "--workload", CLEAN, "--time", "0.2,100", "--warmup", 0,
+    run = start_sharebench("run", target, "--workload", CLEAN, "--time", "0.5,100", "--warmup", 0,
                            "--json", tmp_path / "result.json")
     wait_until(lambda: (tmp_path / "result.json").exists() and saved(tmp_path)["trials"])
     assert saved(tmp_path)["status"] == "running"
@@ -135,7 +135,7 @@ def test_a_frozen_server_ends_the_run_and_what_is_left_is_named(tmp_path, start_
 
 def test_a_server_that_dies(tmp_path, start_serve, start_sharebench):
     peer = start_serve()
-    run = start_sharebench("run", peer.url, "--time", "0.2,100", "--warmup", 0, "--json", tmp_path / "result.json")
+    run = start_sharebench("run", peer.url, "-w", CLEAN, "--passes", "1,1G", "--json", tmp_path / "result.json")
     wait_until(lambda: (tmp_path / "result.json").exists() and saved(tmp_path)["trials"])
     peer.process.kill()
 
@@ -158,7 +158,7 @@ def test_a_hard_limit_on_open_files_is_said_before_the_run(serve):
     outcome = sharebench("run", serve, "--clients", 500, "--workers", 1, prefix=["prlimit", "--nofile=100:200"])
     assert_refused(outcome, "hard limit is 200", "ulimit")
 
-    raised = sharebench("run", serve, "--clients", 150, "--workers", 1, *BRIEF, prefix=["prlimit", "--nofile=100:200"])
+    raised = sharebench("run", serve, "--clients", 150, "--workers", 1, *ONCE, prefix=["prlimit", "--nofile=100:200"])
     assert raised.returncode == 0, raised
 
 
@@ -188,12 +188,14 @@ def test_a_disk_that_fills_under_a_mapping_is_called_full(tmpfs, start_sharebenc
     assert [path.name for path in disk.iterdir()] == ["filler"]
 
 
-def test_a_pause_does_not_pass_for_the_targets_latency(tmp_path, target, start_sharebench):
-    load = write_load(tmp_path, r'Mkdir "\begun"', "Sleep 1500000", r'Mkdir "\done"')
-    run = start_sharebench("run", target, "-w", load, "--passes", 1, "--json", tmp_path / "result.json")
-    wait_until(lambda: list(target.glob("*/*/begun")))
+def test_a_pause_does_not_pass_for_the_targets_latency(tmp_path, target, start_sharebench, gated):
+    load = write_load(tmp_path, GATE)
+    run = start_sharebench("run", target, "-w", load, "--passes", 1, "--json", tmp_path / "result.json", env=gated)
+    gate = reached_gate(target)
     os.killpg(run.pid, signal.SIGSTOP)
     os.killpg(run.pid, signal.SIGCONT)
+    with suppress(FileNotFoundError):  # the run may have noticed, and cleaned up
+        gate.rmdir()
 
     assert_refused(run.finish(30), "Ctrl-Z", "run it again")
     assert not saved(tmp_path)["trials"][0]["valid"]
@@ -234,18 +236,20 @@ def test_a_late_call_in_a_crowds_set_up_is_borne_until_nobody_gets_on(tmp_path, 
     assert len(list(target.glob("*/*/done"))) >= 19
 
 
-def test_a_lost_watch_on_the_free_space_is_owned_up_to(tmp_path, target, start_sharebench):
-    load = write_load(tmp_path, r'Mkdir "\begun"', "Sleep 1500000", r'Mkdir "\done"')
-    run = start_sharebench("run", target, "-w", load, "--passes", 1, "--json", "-")
-    wait_until(lambda: list(target.glob("*/*/begun")))
-    os.kill(children(run.pid)[-1], signal.SIGKILL)
+def test_a_lost_watch_on_the_free_space_is_owned_up_to(tmp_path, target, start_sharebench, gated):
+    run = start_sharebench("run", target, "-w", write_load(tmp_path, GATE), "--passes", 1, "--json", "-", env=gated)
+    gate = reached_gate(target)
+    _, watch = children(run.pid)
+    os.kill(watch, signal.SIGKILL)
+    wait_until(lambda: not is_alive(watch))
+    gate.rmdir()
 
     (trial,) = run.finish(30).json()["trials"]
     assert trial["valid"] and any("--min-free was not enforced" in warning for warning in trial["warnings"])
 
 
-def test_a_diagnosis_names_every_area_that_it_leaves(start_samba, start_sharebench, cleanup):
-    lab = start_samba()
+def test_a_diagnosis_names_every_area_that_it_leaves(memory, start_samba, start_sharebench, cleanup):
+    lab = start_samba(data=memory)
     run = start_sharebench("diagnose", lab.url, "-w", "smallfiles", "--files", 20000, "--time", 60, "--timeout", 2,
                            lab=lab)
     wait_until(lambda: list(lab.data.glob("*/client0")))

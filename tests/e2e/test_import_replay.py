@@ -123,7 +123,7 @@ def test_smbtorture(private_samba, tmp_path, replays_everywhere):
         samba_client("smbtorture", private_samba, "smb2.compound.related1", "smb2.compound.create-write-close",
                      "smb2.read.eof", "smb2.rw.rw1", "smb2.lock.stacking", "smb2.lock.rw-exclusive", "smb2.dir.find",
                      "smb2.rename.simple", "smb2.rename.msword", "smb2.create.mkdir-dup", "smb2.streams.io",
-                     "smb2.delete-on-close-perms.CREATE", "--num-ops=10")
+                     "smb2.delete-on-close-perms.CREATE", "--num-ops=10", "--seed=1")
     summary = replays_everywhere(tmp_path / "a.pcap")
     assert {"LockX", "Rename", "FIND_FIRST", "ReadX", "Unlink"} <= set(verbs(summary))
     assert not any(summary["losses"].values())

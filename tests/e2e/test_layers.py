@@ -7,14 +7,8 @@ import re
 
 import pytest
 
-import testbed
 from helpers import measure, sharebench
 from loads import BRIEF, CASES, CLEAN, first_phase, write_load
-
-
-@pytest.fixture
-def memory(cleanup):
-    return cleanup.enter_context(testbed.scratch("/dev/shm"))
 
 
 @pytest.mark.slow
@@ -41,8 +35,8 @@ def test_three_layers_stand_side_by_side(tmp_path, serve, samba):
         == [(target, clients, 30 * clients) for target in range(3) for clients in (1, 2, 5)]
 
 
-def test_figures_agree_with_each_other(tmp_path):
-    result = measure(tmp_path, "--workload", CLEAN, "--clients", 3, "--time", "2.5", "--warmup", "0.3")
+def test_figures_agree_with_each_other(memory):
+    result = measure(memory, "--workload", CLEAN, "--clients", 3, "--time", "2.5", "--warmup", "0.3")
     phase = first_phase(result)
     series = phase["series"]
 
@@ -62,10 +56,10 @@ def test_figures_agree_with_each_other(tmp_path):
     assert result["hosts"][0]["conditions"] and result["targets"][0]["conditions"]["fs.type"]
 
 
-def test_the_window_opens_after_a_long_set_up(tmp_path):
+def test_the_window_opens_after_a_long_set_up(tmp_path, memory):
     load = write_load(tmp_path, r'NTCreateX "\data" 0x40 0x5 1', "WriteX 1 0 4096 4096", "Sleep 1200000",
                       *["ReadX 1 0 4096 4096", "Sleep 1000"] * 3000, "Close 1")
-    phase = first_phase(measure(tmp_path, "--workload", load, "--clients", 4, *BRIEF))
+    phase = first_phase(measure(memory, "--workload", load, "--clients", 4, *BRIEF))
 
     assert phase["warmup_seconds"] >= 1.2
     assert phase["bytes_read"] > 0 and phase["bytes_written"] == 0
@@ -80,8 +74,8 @@ def test_512_clients_on_a_directory_read_in_the_window(memory):
     assert phase["bytes_read"] > 0 and phase["bytes_written"] == 0 and len(phase["client_ops"]) == 512
 
 
-def test_a_load_without_data_reports_operations(tmp_path):
-    outcome = sharebench("run", tmp_path, "--workload", CASES / "metadata-only.txt", *BRIEF)
+def test_a_load_without_data_reports_operations(memory):
+    outcome = sharebench("run", memory, "--workload", CASES / "metadata-only.txt", *BRIEF)
 
     assert outcome.returncode == 0 and "ops/s" in outcome.stdout, outcome
     assert not re.search(r"\b0 MB/s", outcome.stdout + outcome.stderr)
@@ -93,8 +87,8 @@ def test_the_generator_is_named_when_it_is_the_limit():
     assert any("generator is the limit" in warning for warning in trial["warnings"])
 
 
-def test_a_fixed_rate_is_offered_and_one_too_high_is_flagged(tmp_path):
-    held, missed = measure(tmp_path, "--workload", CASES / "metadata-only.txt", "--rate", "40,100M", "--clients", 2,
+def test_a_fixed_rate_is_offered_and_one_too_high_is_flagged(memory):
+    held, missed = measure(memory, "--workload", CASES / "metadata-only.txt", "--rate", "40,100M", "--clients", 2,
                            "--time", 2, "--warmup", 0)["trials"]
 
     assert held["phases"][0]["from_due"]["count"] == held["phases"][0]["ops"]

@@ -10,16 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from helpers import sharebench
+from helpers import inspect, sharebench
 
 SAMPLES = Path(__file__).parent.parent / "data" / "loadfiles"
 CLEAN = (SAMPLES / "clean.txt").read_bytes()
-
-
-def inspect(*arguments, **options):
-    outcome = sharebench("inspect", *arguments, "--json", "-", **options)
-    assert outcome.returncode == 0, outcome
-    return outcome.json()
 
 
 def counts(summary):

@@ -15,9 +15,10 @@ import pytest
 
 import hosts_rig
 import testbed
-from helpers import measure, missing, need, need_root, sharebench, tool, wait_until
+from helpers import measure, missing, need, need_root, sharebench, wait_until
 from hosts_rig import SHAREBENCH_MPI
-from loads import BRIEF, CLEAN, children, first_phase, is_alive, slow_load, write_load
+from loads import BRIEF, CLEAN, ONCE, children, first_phase, is_alive, slow_load, write_load
+from preload import preloading
 
 COUNTS = ("name", "ops", "skipped", "bytes_read", "bytes_written", "items", "client_ops", "client_bytes")
 # Open MPI does not free all that it takes.
@@ -86,7 +87,7 @@ def rank_of(cluster, index):
 
 
 def reading(tmp_path):
-    """A load of reads that each take 1 ms at 100 Mbit/s."""
+    """A load of reads that each take 1 ms at 100 Mbit/s. At 2 Mbit/s they take 50 ms, which hides a wait for a CPU."""
     return write_load(tmp_path, r'NTCreateX "\data" 0x40 0x5 1', "WriteX 1 0 12000 12000",
                       *["ReadX 1 0 12000 12000"] * 20000, "Close 1")
 
@@ -121,24 +122,23 @@ def test_only_rank_0_needs_the_load_and_the_job_file(cluster, start, tmp_path):
 
 
 @pytest.mark.slow
-def test_four_hosts_behind_their_own_links_give_four_times_one(cluster, spread, start_samba, tmp_path):
-    lab = start_samba(namespace=cluster.server)
+def test_four_hosts_behind_their_own_links_give_four_times_one(cluster, spread, start_samba, tmp_path, memory):
+    lab = start_samba(namespace=cluster.server, data=memory)
     for index in range(4):
-        cluster.shape(index, "8mbit")
+        cluster.shape(index, "2mbit")
     result = spread(4, lab.url, "-w", reading(tmp_path), "-c", "1,4", "--time", 2, "--warmup", 0.5, env=lab.env)
     one, four = (first_phase(result, n)["mb_per_second"] for n in (0, 1))
-    assert 0.8 < one < 1.05
+    assert 0.2 < one < 0.27
     assert four >= 3.6 * one
 
 
-def test_a_slow_host_with_other_clocks_has_its_row_and_its_place_in_the_total(cluster, start, start_samba, tmp_path):
-    lab = start_samba(namespace=cluster.server)
+def test_a_slow_host_with_other_clocks_has_its_row_and_its_place_in_the_total(cluster, start, start_samba, tmp_path,
+                                                                              memory):
+    lab = start_samba(namespace=cluster.server, data=memory)
     cluster.shape(0, "100mbit")
-    cluster.shape(1, "10mbit")
-    (tmp_path / "ahead.c").write_text(CLOCK_AHEAD)
-    assert tool("cc", "-shared", "-fPIC", "-o", tmp_path / "ahead.so", tmp_path / "ahead.c").returncode == 0
-    ahead = ["unshare", "--time", "--monotonic=3600", "--fork", "env", f"LD_PRELOAD={tmp_path}/ahead.so",
-             f"ASAN_OPTIONS={os.environ['ASAN_OPTIONS']}:verify_asan_link_order=0"]
+    cluster.shape(1, "2mbit")
+    ahead = ["unshare", "--time", "--monotonic=3600", "--fork", "env",
+             *(f"{name}={value}" for name, value in preloading(CLOCK_AHEAD, tmp_path).items())]
     words = [SHAREBENCH_MPI, "run", lab.url, "-w", reading(tmp_path), "-c", 2, "--time", 2, "--warmup", 0.5,
              "--json", tmp_path / "r.json"]
     outcome = start([*cluster.mpirun(), "-n", 1, "-H", "c1", "-x", "SHAREBENCH_PASSWORD", *words,
@@ -150,10 +150,10 @@ def test_a_slow_host_with_other_clocks_has_its_row_and_its_place_in_the_total(cl
     assert max(row["start_offset_seconds"] for row in total["hosts"]) < 0.5
     assert total["ops"] == fast["ops"] + slow["ops"] == sum(total["series"]["ops"])
     assert total["mb_per_second"] == pytest.approx(fast["mb_per_second"] + slow["mb_per_second"])
-    assert 0.9 < slow["mb_per_second"] < 1.3
+    assert 0.19 < slow["mb_per_second"] < 0.27
     reads = total["operations"]["ReadX"]
     assert buckets(reads) == buckets(fast["latency"]) + buckets(slow["latency"])
-    assert reads["p99_us"] > 9000 > reads["p50_us"]
+    assert reads["p99_us"] > 40_000 > reads["p50_us"]
     assert (fast["slow"], slow["slow"]) == (False, True)
     assert "total of 2 hosts" in outcome.stdout and "c2 (rank 1) is a slow host" in " ".join(outcome.stdout.split())
     assert "total of 2 hosts" in sharebench("report", tmp_path / "r.json", "--html", "-").stdout
@@ -209,7 +209,7 @@ def under_way(cluster, start, tmp_path):
     for name in ("shared", "own"):
         (tmp_path / name).mkdir()
     process = start(cluster.command(3, "run", tmp_path / "shared", "--host-target", f"2={tmp_path}/own", "-c", 3,
-                                    "-w", slow_load(tmp_path), "--time", "0.3,60", "--warmup", 0, "--timeout", 4,
+                                    "-w", slow_load(tmp_path), "--time", "0.5,60", "--warmup", 0, "--timeout", 4,
                                     "--json", tmp_path / "r.json"))
     wait_until(lambda: (tmp_path / "r.json").exists() and saved(tmp_path)["trials"])
     wait_until(lambda: len(list(tmp_path.glob("*/*/*/data"))) == 3)
@@ -289,7 +289,7 @@ def test_another_version_is_named(cluster, start, tmp_path):
     other = tmp_path / "other"
     other.write_bytes(SHAREBENCH_MPI.read_bytes().replace(version + b"\0", b"9" * len(version) + b"\0"))
     other.chmod(0o755)
-    words = ["run", "null:", *BRIEF]
+    words = ["run", "null:", *ONCE]
     outcome = start([*cluster.mpirun(), "-n", 1, "-H", "c1", SHAREBENCH_MPI, *words,
                      ":", "-n", 1, "-H", "c2", other, *words]).finish()
     assert outcome.returncode == 1 and "c2 (rank 1) has version 999" in outcome.stderr, outcome

@@ -206,8 +206,10 @@ def test_tshark_finds_nothing_malformed(start_ganesha, tmp_path, cleanup):
     dumpcap.terminate()
     dumpcap.finish()
     fields = ["_ws.malformed", "rpc.program", "nfs.procedure_v3", "nfs.opcode", "data.len"]
+    # Unless it is told the server's ports, tshark goes by the client's, and takes 57000 for IRC.
     rows = [line.split("\t") for line in tool(
-        "tshark", "-r", capture, "-d", f"tcp.port=={lab.mount_port},rpc", "-Y", "tcp.len > 0 && !icmp", "-T", "fields",
+        "tshark", "-r", capture, "-d", f"tcp.port=={lab.port}-{lab.mount_port},rpc",
+        "-Y", "tcp.len > 0 && !icmp", "-T", "fields",
         *(f"-e{field}" for field in fields)).stdout.splitlines()]
     malformed, programs, procedures, operations, undecoded = (
         {int(value) if value.isdigit() else value for row in rows for value in row[column].split(",") if value}

@@ -25,11 +25,11 @@ class Run:
     def __init__(self, lab, tmp_path, cleanup):
         self.lab, self.tmp_path, self.cleanup = lab, tmp_path, cleanup
 
-    def _arguments(self, version, text, respond, gather=False):
+    def _arguments(self, version, text, respond, gather=()):
         self.relay = self.cleanup.enter_context(Relay(self.lab, respond, gather))
         return [self.relay.url, "--nfs-version", version, *(load(self.tmp_path, text) if text else [])]
 
-    def succeeds(self, version, text, respond=Call.forward, *options, gather=False):
+    def succeeds(self, version, text, respond=Call.forward, *options, gather=()):
         return trial(*self._arguments(version, text, respond, gather), "--verify", *options, lab=self.lab)
 
     def fails(self, version, text, respond, *options):
@@ -300,7 +300,7 @@ def test_pieces_fill_the_depth_and_may_end_in_any_order(run, version):
     def respond(call):
         return call.refuse(DELAY) if call.name in ("READ", "WRITE") and next(turn) % 5 == 4 else call.forward()
 
-    result = run.succeeds(version, None, respond, *STREAM, "--depth", 6, gather=True)
+    result = run.succeeds(version, None, respond, *STREAM, "--depth", 6, gather=(6, 6))
 
     assert run.relay.most_in_flight == 6
     assert [phase["bytes_written"] + phase["bytes_read"] for phase in result["phases"]] == [256 * 1024] * 2
@@ -311,7 +311,7 @@ def test_the_depth_stays_within_the_slots_that_the_server_allows(run):
         reply = call.forward()
         return reply if call.slot is None else patch(reply, HIGHEST_SLOT, 5, 1)
 
-    result = run.succeeds("4.2", None, respond, *STREAM, "--depth", 6, gather=True)
+    result = run.succeeds("4.2", None, respond, *STREAM, "--depth", 6, gather=(2, 2))
 
     assert {call.slot for call in run.relay.calls} == {None, 0, 1}
     assert any("--depth 6" in warning for warning in result["warnings"])
@@ -328,7 +328,7 @@ def test_an_overtaken_reply_does_not_give_back_slots_that_the_server_has_taken(r
     def is_since(call):
         return bool(narrowed) and call.server is narrowed[0].server and (call.xid - narrowed[0].xid) % 2**32 < 2**31
 
-    run.succeeds("4.2", None, respond, *STREAM, "--depth", 6, gather=True)
+    run.succeeds("4.2", None, respond, *STREAM, "--depth", 6, gather=(6, 2))
 
     assert {call.slot for call in run.relay.calls if is_since(call) and call is not narrowed[0]} == {None, 0, 1}
 
@@ -344,7 +344,7 @@ def test_an_overtaken_reply_does_not_renumber_slots_that_were_used_since(run):
         return patch(reply, HIGHEST_SLOT, 0, 0)
 
     run.succeeds("4.2", None, respond, "--workload", "stream", "--size", "96K", "--block-size", "16K", "--repeat", 1,
-                 "--depth", 6, gather=True)
+                 "--depth", 6, gather=(6, 6))
 
     assert set(overtaken) == {"WRITE", "READ"}
 

@@ -3,13 +3,7 @@
 
 import pytest
 
-from helpers import measure, sharebench, tool
-
-
-def inspect(*arguments):
-    outcome = sharebench("inspect", *arguments, "--json", "-")
-    assert outcome.returncode == 0, outcome
-    return outcome.json()
+from helpers import inspect, measure, sharebench, tool
 
 
 def share(summary, verb, key="count"):

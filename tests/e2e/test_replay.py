@@ -2,48 +2,21 @@
 """Replays of load files: counts, checks, data and pace."""
 
 import os
-import subprocess
 import zlib
-from pathlib import Path
 
 import pytest
 
 from helpers import measure, sharebench, wait_until
+from loads import BRIEF, CASES
+from workloads import EVERY, STORING, Place, on
+from workloads import place_fixture  # noqa: F401
 
-SAMPLES = Path(__file__).parent.parent / "data" / "loadfiles"
-STORING = ["directory", "smb", "nfs"]
 CREATE = 'NTCreateX "/f" 0x40 5 1 SUCCESS'
 
 
-class Place:
-    """A target, and the directory behind it."""
-
-    def __init__(self, url, data=None, lab=None):
-        self.url, self.data, self.lab = url, data, lab
-
-    def replay(self, load, *arguments):
-        return measure(self.url, "--workload", load, *arguments, lab=self.lab)["trials"][0]["phases"][0]
-
-    def fail(self, load, *arguments):
-        outcome = sharebench("run", self.url, "--workload", load, *arguments, lab=self.lab)
-        assert outcome.returncode == 1, outcome
-        return outcome.stderr
-
-
 @pytest.fixture
-def directory(tmp_path):
-    (tmp_path / "target").mkdir()
-    return Place(tmp_path / "target", tmp_path / "target")
-
-
-@pytest.fixture
-def place(request):
-    if request.param in ("smb", "nfs"):
-        lab = request.getfixturevalue("samba" if request.param == "smb" else "ganesha")
-        return Place(lab.url, lab.data, lab)
-    if request.param == "tcp":
-        return Place(request.getfixturevalue("serve"))
-    return Place("null:") if request.param == "null" else request.getfixturevalue("directory")
+def directory(memory):
+    return Place(memory, memory)
 
 
 @pytest.fixture
@@ -58,7 +31,7 @@ def counts(phase):
     return phase["ops"], phase["bytes_read"], phase["bytes_written"], phase["unexpected"]
 
 
-@pytest.mark.parametrize("place", [*STORING, "tcp", "null"], indirect=True)
+@on(EVERY)
 @pytest.mark.parametrize("name, ops, read, written", [
     ("typed.txt", 10, 3000, 5000),
     ("large-offset.txt", 10, 1 << 20, 1 << 20),
@@ -67,7 +40,7 @@ def counts(phase):
     ("nfs-verbs.txt", 24, 4000, 3000),
 ])
 def test_samples_replay_on_every_target_pass_after_pass(place, name, ops, read, written):
-    phase = place.replay(SAMPLES / name, "--passes", 3, "--clients", 2, "--verify")
+    phase = place.replay(CASES / name, "--passes", 3, "--clients", 2, "--verify")
     assert counts(phase) == (6 * ops, 6 * read, 6 * written, 0)
     assert phase["passes"] == 6
 
@@ -77,15 +50,15 @@ def test_every_byte_of_client_txt_is_verified(tmpfs, client_txt):
     assert counts(phase) == (458_344, 1_472_088_767, 1_015_974_170, 0)
 
 
-@pytest.mark.parametrize("place", ["directory", "null"], indirect=True)
-def test_a_timed_run_of_a_load_without_data_gives_operations_a_second(place):
-    phase = place.replay(SAMPLES / "metadata-only.txt", "--time", "0.5", "--warmup", 0)
-    assert phase["ops_per_second"] > 0 and phase["bytes_read"] == phase["bytes_written"] == 0
+def test_a_timed_run_of_a_load_without_data_gives_operations_a_second(directory):
+    for place in (directory, Place("null:")):
+        phase = place.replay(CASES / "metadata-only.txt", *BRIEF)
+        assert phase["ops_per_second"] > 0 and phase["bytes_read"] == phase["bytes_written"] == 0
 
 
-@pytest.mark.parametrize("place", STORING, indirect=True)
+@on(STORING)
 def test_a_short_read_fails_the_trial(place):
-    errors = place.fail(SAMPLES / "short-read.txt", "--passes", 1)
+    errors = place.fail(CASES / "short-read.txt", "--passes", 1)
     assert "line 6" in errors and "expected 3,000 bytes and got 1,000" in errors
 
 
@@ -126,7 +99,7 @@ def test_a_load_without_client1_is_rooted_in_each_clients_directory(directory, l
 def test_targets_that_store_nothing_skip_the_setup_only_in_timed_runs(load):
     path = load(CREATE, "WriteX 1 0 100 100 SUCCESS", "ReadX 1 0 500 100 SUCCESS")
     assert counts(Place("null:").replay(path, "--passes", 1)) == (3, 100, 100, 0)
-    phase = Place("null:").replay(path, "--time", "0.3", "--warmup", 0)
+    phase = Place("null:").replay(path, *BRIEF)
     assert phase["bytes_written"] == 0 and phase["bytes_read"] == 100 * phase["ops"] > 0
 
 
@@ -160,20 +133,15 @@ def test_a_write_pattern_is_tiled(directory, load):
     assert [file.read_bytes() for file in directory.data.rglob("f")] == [b"a #b\na #b\na "]
 
 
-@pytest.mark.parametrize("place", STORING, indirect=True)
+@on(STORING)
 @pytest.mark.parametrize("offset, cause", [(9000, "wrote"), (100, "a hole")])
 def test_verify_names_a_byte_changed_behind_its_back(place, load, start_sharebench, offset, cause):
-    name = f"tampered-{os.getpid()}-{offset}"
+    name = "tampered"
     path = load(f'NTCreateX "/{name}" 0x40 5 1 SUCCESS', "WriteX 1 8192 4096 4096 SUCCESS", "LOOP 3000",
                 "ReadX 1 0 12288 12288 SUCCESS", "SLEEP 20000", "ENDLOOP")
     process = start_sharebench("run", place.url, "--workload", path, "--passes", 1, "--verify", lab=place.lab)
-
-    def written():
-        # find, because other tests' files come and go on a shared server.
-        command = ["find", place.data, "-name", name, "-size", "12288c"]
-        return subprocess.run(command, capture_output=True, text=True).stdout.strip()
-
-    with open(wait_until(written), "r+b", buffering=0) as file:
+    written = wait_until(lambda: [file for file in place.data.rglob(name) if file.stat().st_size == 12288])
+    with open(written[0], "r+b", buffering=0) as file:
         os.pwrite(file.fileno(), bytes([os.pread(file.fileno(), 1, offset)[0] ^ 1]), offset)
     outcome = process.finish()
     assert outcome.returncode == 1, outcome

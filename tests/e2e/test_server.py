@@ -13,8 +13,7 @@ import pytest
 import diagnose_rig
 import testbed
 from helpers import measure, need, need_root, sharebench, wait_until
-
-BRIEF = ("--time", "300ms", "--warmup", "0")
+from loads import ONCE
 
 
 @pytest.fixture
@@ -41,8 +40,8 @@ def server_of(result):
     return host
 
 
-def test_run_records_the_servers_settings_and_counters(start_samba):
-    lab = start_samba("strict allocate = yes", share_option=["use sendfile = yes"])
+def test_run_records_the_servers_settings_and_counters(start_samba, memory):
+    lab = start_samba("strict allocate = yes", share_option=["use sendfile = yes"], data=memory)
     result = measure(lab.url, "--server", lab.data, "--time", "600ms", "--warmup", "0", lab=lab)
     conditions = server_of(result)["conditions"]
     assert conditions["samba.file"] == str(lab.directory / "smb.conf")
@@ -55,7 +54,7 @@ def test_run_records_the_servers_settings_and_counters(start_samba):
 
 def test_run_records_an_exports_settings(start_ganesha):
     lab = start_ganesha("MaxWrite = 65536")
-    conditions = server_of(measure(lab.url, "--server", lab.data, *BRIEF, lab=lab))["conditions"]
+    conditions = server_of(measure(lab.url, "--server", lab.data, *ONCE, lab=lab))["conditions"]
     assert (conditions["export.server"], conditions["export.maxwrite"]) == ("nfs-ganesha", "65536")
 
 
@@ -87,7 +86,7 @@ def test_paths_stay_text_and_a_login_banner_does_no_harm(samba, tmp_path):
     link = os.fsencode(tmp_path / odd) + b"/\xff data"
     os.symlink(samba.data, link)
     shell = fake_shell(tmp_path, 'printf "Welcome\\n{\\nno newline"; exec sh -c "$2"')
-    result = measure(samba.url, "--server", b"nas:" + link, "--rsh", shell, "--remote-path", program, *BRIEF,
+    result = measure(samba.url, "--server", b"nas:" + link, "--rsh", shell, "--remote-path", program, *ONCE,
                      lab=samba, cwd=tmp_path)
     assert result["trials"][0]["phases"][0]["cpu"]["server"] and not (tmp_path / "made").exists()
 
@@ -95,7 +94,7 @@ def test_paths_stay_text_and_a_login_banner_does_no_harm(samba, tmp_path):
 def test_the_url_may_lead_below_the_servers_directory(start_samba):
     lab = start_samba()
     (lab.data / "sub").mkdir()
-    assert server_of(measure(f"{lab.url}/sub", "--server", lab.data, *BRIEF, lab=lab))["conditions"]["fs.type"]
+    assert server_of(measure(f"{lab.url}/sub", "--server", lab.data, *ONCE, lab=lab))["conditions"]["fs.type"]
 
 
 @pytest.mark.parametrize("body, words", [
@@ -106,7 +105,7 @@ def test_the_url_may_lead_below_the_servers_directory(start_samba):
 ])
 def test_a_server_that_cannot_be_used_is_explained(body, words, samba, tmp_path):
     outcome = sharebench("diagnose", samba.url, "--server", "nas:/tank", "--rsh", fake_shell(tmp_path, body),
-                         "--timeout", "1s", lab=samba, timeout=60)
+                         "--timeout", "2s" if "sleep" in body else "30s", lab=samba, timeout=60)
     assert outcome.returncode == 1 and all(word in outcome.stderr for word in words), outcome
 
 
@@ -148,7 +147,7 @@ def test_the_peer_is_private_and_a_dropped_connection_cleans_up(site, start_shar
                if target["layer"] == "network"]
     port = int(peer.rpartition(":")[2])
     assert peer_answers(site, port, site.client) and not peer_answers(site, port, site.server)
-    without_token = sharebench("run", peer, *BRIEF, lab=site.client)
+    without_token = sharebench("run", peer, *ONCE, lab=site.client)
     assert without_token.returncode == 1 and "token" in without_token.stderr, without_token
 
     assert len(areas(site.lab)) == 2 and agents_in(site.server)

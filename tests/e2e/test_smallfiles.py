@@ -34,14 +34,14 @@ def test_delete_alone_gets_its_files_made_and_leaves_none(tmp_path):
     assert [list(directory.iterdir()) for directory in tmp_path.glob("*/client0/*")] == [[]]
 
 
-def test_phases_that_run_out_of_time_leave_the_next_ones_something_sound(tmp_path):
-    got = phases(tmp_path, "smallfiles", "--files", 1000, "--rate", 200, "--time", "200ms", "--random", "--verify")
+def test_phases_that_run_out_of_time_leave_the_next_ones_something_sound(memory):
+    got = phases(memory, "smallfiles", "--files", 1000, "--rate", 100, "--time", "500ms", "--random", "--verify")
     assert 0 < got["create"]["items"] == got["list"]["items"] < 1000
 
 
-def test_a_rename_that_runs_out_of_time_leaves_both_kinds_of_name_to_be_found(tmp_path):
-    got = phases(tmp_path, "smallfiles", "--files", 40, "--phases", "rename,list,delete", "--rate", 100,
-                 "--time", "200ms", "--random")
+def test_a_rename_that_runs_out_of_time_leaves_both_kinds_of_name_to_be_found(memory):
+    got = phases(memory, "smallfiles", "--files", 40, "--phases", "rename,list,delete", "--rate", 40,
+                 "--time", "500ms", "--random")
     assert 0 < got["rename"]["items"] < 40 == got["list"]["items"] and got["delete"]["items"]
 
 

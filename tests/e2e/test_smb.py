@@ -11,13 +11,21 @@ from smb_relay import CREATE, NEGOTIATE, OPLOCK_BREAK, READ, SESSION_SETUP, WRIT
 
 DIALECTS = ["2.0.2", "2.1", "3.0", "3.0.2", "3.1.1"]
 CIPHERS = ["aes-128-ccm", "aes-128-gcm", "aes-256-ccm", "aes-256-gcm"]
-HOLD_A_FILE = 'NTCreateX "\\held" 0x40 0x2 1 NT_STATUS_OK\nSleep 600000000 NT_STATUS_OK\nClose 1 NT_STATUS_OK\n'
+HOLD_A_FILE = r"""NTCreateX "\held" 0x40 0x2 1 NT_STATUS_OK
+                  Mkdir "\is open" NT_STATUS_OK
+                  Sleep 600000000 NT_STATUS_OK
+                  Close 1 NT_STATUS_OK"""
 
 
 def smbclient(lab, commands):
     outcome = tool("smbclient", "-s", "/dev/null", "-p", lab.port, "//127.0.0.1/share", "-A", lab.credentials,
                    "-c", commands)
     assert outcome.returncode == 0, outcome
+
+
+def held_file(directory):
+    """The server makes the file before it grants the lease, so wait for the next line."""
+    return wait_until(lambda: list(directory.rglob("is open")))[0].with_name("held")
 
 
 def test_by_default_each_operation_is_one_plain_round_trip(samba, once):
@@ -69,8 +77,8 @@ def test_a_server_that_requires_encryption(start_samba, once, demand):
 
 @pytest.mark.parametrize("options", ["dialect=2.1&encrypt=on", "dialect=3.0&sign=gmac", "dialect=2.0.2&leases",
                                      "dialect=3.0.2&encrypt=aes-128-gcm"])
-def test_what_a_dialect_cannot_do_is_a_usage_error(free_port, options):
-    assert_refused(["use --dialect"], f"smb://127.0.0.1:{free_port}/share?{options}", status=2)
+def test_what_a_dialect_cannot_do_is_a_usage_error(closed_port, options):
+    assert_refused(["use --dialect"], f"smb://127.0.0.1:{closed_port}/share?{options}", status=2)
 
 
 @pytest.mark.parametrize("limit", ["smb2 max credits = 2", "smb2 max write = 65536"])
@@ -131,7 +139,7 @@ def test_a_lease_is_given_up_when_another_client_wants_the_file(samba, start_sha
     with relay(samba) as between:
         start_sharebench("run", f"{between.url}/{home.name}?leases&sign=on&dialect={dialect}",
                          *pass_of(tmp_path, HOLD_A_FILE), lab=samba)
-        held, = wait_until(lambda: list(home.rglob("held")))
+        held = held_file(home)
         smbclient(samba, f'get "{held.relative_to(samba.data)}" {tmp_path}/copy')
         answer, = between.requests(OPLOCK_BREAK)
     assert struct.unpack_from("<I", answer, 88)[0] == 3  # it keeps read and handle caching
@@ -151,7 +159,7 @@ def test_cleaning_up_does_not_follow_a_symlink(start_samba, start_sharebench, tm
     (lab.data / "theirs").mkdir()
     (lab.data / "theirs/thesis").write_text("years of work")
     run = start_sharebench("run", lab.url, *pass_of(tmp_path, HOLD_A_FILE), lab=lab)
-    held, = wait_until(lambda: list(lab.data.rglob("held")))
+    held = held_file(lab.data)
     (held.parent / "link").symlink_to(lab.data / leads_to)
     run.terminate()
     outcome = run.finish()
@@ -166,7 +174,9 @@ def test_tshark_finds_nothing_malformed(samba, once, tmp_path):
         trials(between.url, *once, "--encrypt", "on", lab=samba)
         assert_refused(["it offers"], between.url + "x", *once, lab=samba)
     between.save(tmp_path / "smb.pcap")
-    outcome = tool("tshark", "-r", tmp_path / "smb.pcap", "-Y", "tcp.dstport == 445", "-T", "fields",
+    # tshark has no key, yet finds a second header in about one encrypted message of 10,000, and reads on in the noise.
+    requests = "tcp.dstport == 445 && !(smb2.header.transform.nonce && count(smb2.protocol_id) > 1)"
+    outcome = tool("tshark", "-r", tmp_path / "smb.pcap", "-Y", requests, "-T", "fields",
                    "-e", "smb2.cmd", "-e", "srvsvc.opnum", "-e", "_ws.malformed", "-e", "_ws.expert.message")
     rows = [line.split("\t") for line in outcome.stdout.splitlines()]
     assert {int(code) for row in rows for code in row[0].split(",") if code} >= {*range(12), 14, 16, 17}

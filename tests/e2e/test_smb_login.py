@@ -113,9 +113,9 @@ def test_a_wrong_path_is_explained(lab, once, path, words):
     assert_refused(words, address(lab, lab.user, path), *once, lab=lab)
 
 
-def test_no_server_or_no_share(free_port):
-    assert_refused([str(free_port), "that an SMB server runs there"], f"smb://127.0.0.1:{free_port}/share")
-    assert_refused(["the share is missing"], f"smb://127.0.0.1:{free_port}", status=2)
+def test_no_server_or_no_share(closed_port):
+    assert_refused([str(closed_port), "that an SMB server runs there"], f"smb://127.0.0.1:{closed_port}/share")
+    assert_refused(["the share is missing"], f"smb://127.0.0.1:{closed_port}", status=2)
 
 
 def test_a_server_with_only_smb1(start_samba, once):

@@ -51,7 +51,7 @@ def test_random_order_visits_every_block_once(tmp_path):
     log = tmp_path / "calls"
     trial(tmp_path, "stream", "--size", 50 * 1000, "--block-size", 1000, "--random",
           env={"LSAN_OPTIONS": "detect_leaks=0"},
-          prefix=["strace", "-f", "-s0", "-e", "trace=pread64,pwrite64", "-o", log])
+          prefix=["strace", "-fz", "-s0", "-e", "trace=pread64,pwrite64", "-o", log])
     orders = [[int(offset) for offset in re.findall(rf"{call}\(.*, 1000, (\d+)\)", log.read_text())]
               for call in ("pwrite64", "pread64")]
     in_order = list(range(0, 50 * 1000, 1000))
@@ -61,7 +61,7 @@ def test_random_order_visits_every_block_once(tmp_path):
 
 @on(["directory", "smb"])
 def test_after_a_write_that_ran_out_of_time_only_what_it_made_is_read(place):
-    got = place.phases("stream", "--size", "64M", "--block-size", 64, "--depth", 2, "--time", "200ms", "--verify")
+    got = place.phases("stream", "--size", "64M", "--block-size", 8, "--depth", 2, "--time", "500ms", "--verify")
     assert 0 < got["read"]["bytes_read"] <= got["write"]["bytes_written"] < 64 * MIB
     assert calls(got["write"])["Flush"] >= 1
 
@@ -73,10 +73,10 @@ def test_a_read_alone_gets_its_file_made_outside_the_timing(tmp_path):
 
 @on(["directory", "nfs", "null"])
 def test_a_loop_goes_round_the_file_until_the_time_is_up(place):
-    got = place.phases("stream", "--size", "12K", "--block-size", "4K", "--loop", "--time", "400ms", "--verify",
+    got = place.phases("stream", "--size", "12K", "--block-size", "4K", "--loop", "--time", "500ms", "--verify",
                        "--flush", "off")
     assert got["write"]["bytes_written"] > 12 * KIB and got["read"]["bytes_read"] > 12 * KIB
-    assert got["write"]["seconds"] >= 0.39 and got["read"]["seconds"] >= 0.39
+    assert got["write"]["seconds"] >= 0.49 and got["read"]["seconds"] >= 0.49
 
 
 @pytest.mark.parametrize("flush, intervals", [("end", [8, 8, 8, 8]), ("staggered", [2, 4, 7, 8])])

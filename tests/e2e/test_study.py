@@ -8,9 +8,8 @@ import signal
 import pytest
 
 from helpers import measure, sharebench, wait_until
-from loads import CLEAN
-
-QUICK = ("--workload", CLEAN, "--passes", 1)
+from loads import CLEAN, ONCE, children, write_load
+from preload import GATE, reached_gate
 
 
 def order_of(result):
@@ -18,7 +17,7 @@ def order_of(result):
 
 
 def test_a_list_multiplies_only_the_targets_that_it_applies_to(tmp_path, serve):
-    result = measure(tmp_path, serve, "null:", *QUICK, "--fsync", "off,on", "--send-buffer", "64K,1M")
+    result = measure(tmp_path, serve, "null:", *ONCE, "--fsync", "off,on", "--send-buffer", "64K,1M")
 
     assert [(trial["target"], trial["params"].get("fsync"), trial["params"].get("send-buffer"))
             for trial in result["trials"]] == [(0, False, None), (0, True, None), (1, None, 65536), (1, None, 1048576),
@@ -26,7 +25,7 @@ def test_a_list_multiplies_only_the_targets_that_it_applies_to(tmp_path, serve):
 
 
 def test_an_option_in_a_url_is_for_that_target_alone(tmp_path):
-    result = measure(f"file:{tmp_path}?clients=2,3&fsync", "null:", *QUICK, "--clients", 5)
+    result = measure(f"file:{tmp_path}?clients=2,3&fsync", "null:", *ONCE, "--clients", 5)
 
     assert [(trial["params"]["clients"], trial["options"].get("fsync")) for trial in result["trials"]] \
         == [(2, True), (3, True), (5, None)]
@@ -42,12 +41,12 @@ def test_a_path_is_never_split_and_a_built_in_name_wins(tmp_path):
 
 
 def test_an_option_that_applies_to_nothing_is_checked_and_mentioned():
-    assert "--fsync was ignored" in measure("null:", *QUICK, "--fsync")["warnings"][0]
+    assert "--fsync was ignored" in measure("null:", *ONCE, "--fsync")["warnings"][0]
     assert sharebench("run", "null:", "--send-buffer", "lots").returncode == 2
 
 
 def test_rounds_run_every_cell_in_a_seeded_shuffled_order():
-    first, again, other = (order_of(measure("null:", *QUICK, "-c", "1,2,3,4", "--repeat", 3, "--seed", seed))
+    first, again, other = (order_of(measure("null:", *ONCE, "-c", "1,2,3,4", "--repeat", 3, "--seed", seed))
                            for seed in (7, 7, 8))
 
     assert sorted(first) == [(round, clients) for round in (1, 2, 3) for clients in (1, 2, 3, 4)]
@@ -65,7 +64,7 @@ def test_a_dry_run_shows_the_plan_and_touches_nothing(tmp_path):
 
 def test_sweep_values_reach_commands_only_through_the_environment(tmp_path):
     values = ["plain", "$(touch hacked) ; 'x"]
-    result = measure("{place}", *QUICK, "--sweep", "place=" + ",".join(values), "--setup", 'mkdir "$SWEEP_PLACE"',
+    result = measure("{place}", *ONCE, "--sweep", "place=" + ",".join(values), "--setup", 'mkdir "$SWEEP_PLACE"',
                      "--teardown", 'rmdir "$SWEEP_place" && echo "$SWEEP_PLACE {place}" >>log', cwd=tmp_path)
 
     assert [trial["params"]["place"] for trial in result["trials"]] == values
@@ -75,7 +74,7 @@ def test_sweep_values_reach_commands_only_through_the_environment(tmp_path):
 
 @pytest.mark.parametrize("failing", ["--setup", "--teardown"])
 def test_a_failing_command_invalidates_its_cell_and_teardown_always_runs(tmp_path, failing):
-    outcome = sharebench("run", "null:", *QUICK, "--sweep", "n=1,2",
+    outcome = sharebench("run", "null:", *ONCE, "--sweep", "n=1,2",
                          failing, '[ $SWEEP_N = 2 ] || { echo no luck; exit 3; }',
                          "--teardown", "echo $SWEEP_N >>log", "--json", "-", cwd=tmp_path)
     trials = outcome.json()["trials"]
@@ -86,7 +85,7 @@ def test_a_failing_command_invalidates_its_cell_and_teardown_always_runs(tmp_pat
 
 
 def test_a_command_that_hangs_is_ended():
-    outcome = sharebench("run", "null:", *QUICK, "--setup", "exec sleep 1000", "--command-timeout", "0.2")
+    outcome = sharebench("run", "null:", *ONCE, "--setup", "exec sleep 1000", "--command-timeout", "0.2")
 
     assert outcome.returncode == 1 and "took longer than 200 ms" in outcome.stderr
 
@@ -94,7 +93,7 @@ def test_a_command_that_hangs_is_ended():
 def test_an_interrupted_study_runs_teardown_and_can_be_resumed(tmp_path, start_sharebench):
     saved = tmp_path / "result.json"
     stall = '[ $SHAREBENCH_ROUND = 1 ] || [ -e stalled ] || { touch stalled; exec sleep 1000; }'
-    arguments = ("run", "null:", *QUICK, "-c", "1,2,3", "--repeat", 2, "--setup", stall, "--teardown", "echo >>log",
+    arguments = ("run", "null:", *ONCE, "-c", "1,2,3", "--repeat", 2, "--setup", stall, "--teardown", "echo >>log",
                  "--json", saved)
     run = start_sharebench(*arguments, cwd=tmp_path)
     wait_until((tmp_path / "stalled").exists)
@@ -108,12 +107,12 @@ def test_an_interrupted_study_runs_teardown_and_can_be_resumed(tmp_path, start_s
     assert sharebench(*arguments, "--resume", cwd=tmp_path).returncode == 0
     after = json.loads(saved.read_text())
     assert after["status"] == "ok" and after["trials"][:3] == before["trials"][:3]
-    assert order_of(after) == order_of(measure("null:", *QUICK, "-c", "1,2,3", "--repeat", 2))
+    assert order_of(after) == order_of(measure("null:", *ONCE, "-c", "1,2,3", "--repeat", 2))
 
 
 def test_a_refused_password_is_tried_once(tmp_path, start_samba):
     lab = start_samba("log level = 1 auth_audit:3")
-    outcome = sharebench("run", lab.url, *QUICK, "-c", "1,2,5", "--repeat", 3, "--setup", "true",
+    outcome = sharebench("run", lab.url, *ONCE, "-c", "1,2,5", "--repeat", 3, "--setup", "true",
                          env={"SHAREBENCH_PASSWORD": "wrong"})
 
     assert outcome.returncode == 1
@@ -123,16 +122,21 @@ def test_a_refused_password_is_tried_once(tmp_path, start_samba):
 
 def test_no_password_reaches_any_output(tmp_path, samba):
     url = samba.url.replace("@", f":{samba.password}@")
-    outcome = sharebench("run", url, *QUICK, "--json", tmp_path / "r.json", "--csv", tmp_path / "r.csv",
+    outcome = sharebench("run", url, *ONCE, "--json", tmp_path / "r.json", "--csv", tmp_path / "r.csv",
                          "--setup", f"env >{tmp_path}/env")
 
     assert outcome.returncode == 0, outcome
     assert samba.password not in outcome.stdout + outcome.stderr + "".join(p.read_text() for p in tmp_path.iterdir())
 
 
-def test_clients_stay_on_the_chosen_cpu():
+def test_clients_stay_on_the_chosen_cpu(tmp_path, start_sharebench, gated):
     cpu = max(os.sched_getaffinity(0))
-    phase = measure("null:", "-c", 4, "--cpus", cpu, "--pin", "--time", 0.5, "--warmup", 0)["trials"][0]["phases"][0]
+    run = start_sharebench("run", tmp_path, "-w", write_load(tmp_path, GATE), "--passes", 1, "--cpus", cpu, env=gated)
+    gate = reached_gate(tmp_path)
+    assert os.sched_getaffinity(children(run.pid)[0]) == {cpu}
+    gate.rmdir()
+    assert run.finish().returncode == 0
+    phase = measure("null:", *ONCE, "-c", 4, "--cpus", cpu, "--pin")["trials"][0]["phases"][0]
 
     assert phase["cpu"]["workers"] == 1
     assert "not available" in sharebench("run", "null:", "--cpus", "0+4000").stderr

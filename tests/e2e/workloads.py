@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import measure
+from helpers import measure, sharebench
 
 KIB = 1024
 MIB = 1024 * KIB
@@ -28,6 +28,16 @@ class Place:
 
     def phases(self, workload, *arguments):
         return by_name(self.trial(workload, *arguments))
+
+    def replay(self, load, *arguments):
+        """The only phase."""
+        return self.trial(load, *arguments)["phases"][0]
+
+    def fail(self, workload, *arguments):
+        """What a run that must fail says."""
+        outcome = sharebench("run", self.url, "--workload", workload, *arguments, lab=self.lab)
+        assert outcome.returncode == 1, outcome
+        return outcome.stderr
 
 
 @pytest.fixture(name="place")
