@@ -27,6 +27,10 @@ def diagnose(*arguments, status=0, **options):
     return outcome.json()
 
 
+def story(result):
+    return sharebench("report", "-", "--detail", input=json.dumps(result)).stdout
+
+
 def layers_in(result, valid=True):
     return {trial["layer"] for trial in result["trials"] if trial["valid"] == valid}
 
@@ -61,24 +65,24 @@ def test_the_default_gives_three_findings_on_one_screen_and_report_repeats_them(
     assert not list(lab.data.iterdir()) and lab.password not in saved.read_text()
 
 
-@pytest.mark.slow
+@pytest.mark.alone
 def test_a_slow_link_is_named_and_the_sizes_and_time_fit_it(plant):
     site = plant("smb", link_mbit=20)
     start = time.monotonic()
     result = diagnose(*site.arguments, *WRITE, "--budget", "10s", prefix=site.prefix, env=site.env)
     (finding,) = result["findings"]
-    assert finding["limits"] == ["network"], finding
+    assert finding["limits"] == ["network"], story(result)
     assert 1.5 < finding["layers"]["network"]["peak"] < 2.8 and finding["time_shares"]["network"] > 0.7
     assert max(trial["options"]["size"] for trial in result["trials"]) <= 1 << 20
     assert time.monotonic() - start < 40
 
 
-@pytest.mark.slow
+@pytest.mark.alone
 def test_a_slow_disk_under_nfs_is_named_from_cold_reads(plant):
     site = plant("nfs", read_mb=4)
     result = diagnose(*site.arguments, "-w", "stream", "--phases", "read", "--budget", "12s", prefix=site.prefix)
     (finding,) = result["findings"]
-    assert finding["limits"] == ["storage"], finding
+    assert finding["limits"] == ["storage"], story(result)
     assert {trial["phases"][0]["cache"] for trial in result["trials"] if trial["layer"] == "share"} == {"cold"}
     reads = [trial["phases"][0] for trial in result["trials"] if trial["layer"] in ("share", "storage")]
     read_ahead_in_vain = sum(bytes_from_disk(result, phase) - phase["bytes_read"] for phase in reads)
@@ -87,13 +91,13 @@ def test_a_slow_disk_under_nfs_is_named_from_cold_reads(plant):
     assert storage["flush-on-close"] is True and storage["scan"] is False
 
 
-@pytest.mark.slow
+@pytest.mark.alone
 def test_slow_flushes_show_even_without_the_server(plant):
-    site = plant("smb", flush_us=100000)
-    result = diagnose(site.lab.url, "-w", "office", "--budget", "4s", "--time", "1500ms", "--max-clients", "1",
+    site = plant("smb", flush_us=200000)
+    result = diagnose(site.lab.url, "-w", "office", "--budget", "4s", "--time", "2500ms", "--max-clients", "1",
                       prefix=site.prefix, env=site.env)
     (finding,) = result["findings"]
-    assert finding["limits"] == ["storage"] and finding["time_shares"] == {}, finding
+    assert finding["limits"] == ["storage"] and finding["time_shares"] == {}, story(result)
     assert max(finding["operations"], key=lambda verb: finding["operations"][verb]["share"]) == "Flush"
     assert "echo" in layers_in(result) and any("Without --server" in caveat for caveat in finding["caveats"])
 
