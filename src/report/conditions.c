@@ -26,6 +26,19 @@ static void collect(json_t *lists, const json_t *facts)
 	json_decref(flat);
 }
 
+/* For the names that read badly in a sentence. */
+static const char *spoken(const char *name)
+{
+	static const char *const names[][2] = { { "max_read_bytes", "reads up to" },
+						{ "max_write_bytes", "writes up to" },
+						{ "stable", "write stability" } };
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (strcmp(names[i][0], name) == 0)
+			return names[i][1];
+	return name;
+}
+
 /* "dialect 3.1.1, signing off or AES-GMAC". Takes the lists. */
 static char *join(json_t *lists)
 {
@@ -34,7 +47,7 @@ static char *join(json_t *lists)
 	json_t *values, *place;
 
 	json_object_foreach(lists, name, values) {
-		buffer_printf(&text, "%s%s", text.length ? ", " : "", name);
+		buffer_printf(&text, "%s%s", text.length ? ", " : "", spoken(name));
 		json_object_foreach(values, value, place)
 			buffer_printf(&text, "%s%s", json_integer_value(place) ? " or " : " ", value);
 	}

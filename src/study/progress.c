@@ -100,9 +100,15 @@ void progress_end(struct progress *progress, const json_t *record)
 		const json_t *phase = json_array_get(phases, i);
 
 		buffer_printf(&line, "%s%s ", i ? ", " : "", json_get_text(phase, "name"));
-		add_rate(progress, &line, json_get_number(phase, "ops"),
-			 json_get_number(phase, "bytes_read") + json_get_number(phase, "bytes_written"),
-			 json_get_number(phase, "seconds"));
+		if (*json_get_text(phase, "unit"))
+			buffer_printf(&line, "%s %s/s",
+				      format_number(json_get_number(phase, "items_per_second")).text,
+				      json_get_text(phase, "unit"));
+		else
+			add_rate(progress, &line, json_get_number(phase, "ops"),
+				 json_get_number(phase, "bytes_read") +
+					 json_get_number(phase, "bytes_written"),
+				 json_get_number(phase, "seconds"));
 	}
 	if (record && !line.length) {
 		/* Now, so that nobody waits through a long study whose every trial fails. */

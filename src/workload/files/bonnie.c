@@ -199,8 +199,13 @@ static void run_read(struct actor *actor)
 
 static void prepare_seek(struct actor *actor)
 {
-	if (actor->client->lane || prepare_file(actor))
-		configure_blocks(actor, 1, true);
+	if (!actor->client->lane && !prepare_file(actor))
+		return;
+	configure_blocks(actor, 1, true);
+	/* Seeks that ask for twice the file find over half of their blocks where an earlier one left them. */
+	if (!actor->client->lane && actor->script->stores && actor->config->io != IO_DIRECT &&
+	    script_of(actor)->seeks * script_of(actor)->block_size >= 2 * file_of(actor)->size)
+		client_set_cache(actor->client, CACHE_WARM);
 }
 
 static bool seek_once(struct actor *actor, bool rewrite)

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Plans the replay of a load on one target. */
+#include "base/units.h"
 #include "loadfile/cache.h"
 #include "workload/replay/player.h"
 
@@ -173,6 +174,25 @@ static bool plan_load_file(struct plan *plan, const struct workload_request *req
 	return program && replay_plan(plan, request, plan->config, program, err);
 }
 
+/* A made-up load is much the same throughout. A recording is not, and may be far longer than the window. */
+static void warn_of_unplayed(const struct plan *plan, json_t *phase, json_t *warnings)
+{
+	const struct replay *replay = plan->shared;
+	const struct program *program = replay->program;
+	double played = json_get_number(phase, "ops") /
+			(double)json_array_size(json_object_get(phase, "client_ops")) /
+			(double)(program->step_count - program->setup_count);
+
+	if (program->times_ns && !replay->passes && played < 0.5)
+		json_add_once(
+			warnings,
+			"the window held only %s%% of the load, which was recorded over %s; --passes 1 "
+			"replays all of it",
+			format_number(100 * played).text,
+			format_duration((uint64_t)(json_get_number(plan->facts, "recorded_seconds") * 1e9))
+				.text);
+}
+
 const struct workload replay_workload = {
 	.name = "replay",
 	.title = "Load files",
@@ -183,4 +203,5 @@ const struct workload replay_workload = {
 	.release = replay_release,
 	.start = player_start,
 	.finish = player_finish,
+	.annotate = warn_of_unplayed,
 };

@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: MIT
+"""Figures that are right as numbers, and would still mislead without a word or a label."""
+
+import re
+
+from helpers import measure, sharebench
+
+
+def test_a_window_that_holds_little_of_a_recording_says_so(tmp_path):
+    load = tmp_path / "recording.txt"
+    load.write_text("# setup-end\n" + "".join(f"{n / 100} Echo NT_STATUS_OK\n" for n in range(1, 60001)))
+
+    def warnings(*options):
+        trial, = measure("null:", "--workload", load, *options)["trials"]
+        return [warning for warning in trial["warnings"] if "--passes 1" in warning]
+
+    assert "recorded over 10 min 0 s" in warnings("--time", "1s", "--warmup", 0)[0]
+    assert not warnings("--passes", 1, "--speed", 0)
+
+
+def test_seeks_that_go_over_a_small_file_again_and_again_are_warm(samba):
+    def cache(seeks):
+        result = measure(samba.url, "--workload", "bonnie", "--phases", "write,seek", "--size", "1M", "--seeks", seeks,
+                         lab=samba)
+        return result["trials"][0]["phases"][1]["cache"]
+
+    assert (cache(127), cache(128)) == ("unverified", "warm")  # 128 blocks of 16 KiB are twice the file
+
+
+def test_progress_gives_the_same_figure_as_the_result(tmp_path):
+    outcome = sharebench("run", tmp_path, "--workload", "smallfiles", "--files", 20, "--json", "-")
+    for phase in outcome.json()["trials"][0]["phases"]:
+        shown = re.search(rf"{phase['name']} ([\d,.]+) files/s", outcome.stderr)[1]
+        assert abs(float(shown.replace(",", "")) / phase["items_per_second"] - 1) < 0.01
