@@ -10,7 +10,8 @@ static bool end_line(struct lines *lines, struct error *err)
 	char *line = lines->line;
 
 	if (memchr(line, 0, lines->length))
-		return error_usage(err, "this is not text, so not a load file");
+		return error_usage(err, "this is not text, so not a load file; if it is a capture, "
+					"\"sharebench import\" makes one from it");
 	line[lines->length] = 0;
 	lines->length = 0;
 	/* Files that were joined have a byte order mark on later lines too. */

@@ -42,6 +42,10 @@ static bool visit_area(const struct area_visit *visit, bool (*work)(struct chore
 			       .arg = visit };
 	bool ok = target && chore_run(&chore, err);
 
+	if (!ok && err->kind == ERROR_USAGE && chore.last_call == CALL_CONNECT) /* a URL is no use here */
+		error_usage(err,
+			    "%.*s; write HOST:DIR, with the directory that the share stands for on that host",
+			    (int)strcspn(err->message, ";"), err->message);
 	json_object_update(reply, chore.reply);
 	json_decref(chore.reply);
 	target_free(target);

@@ -42,6 +42,7 @@ def on_a_terminal(*arguments, columns):
     ("true", "takes on or off"),
     ("/dev/null", '"null:"'),
     ("/dev/zero", "where it is mounted"),
+    (__file__, "a job file goes after --job"),
     ("absent", "name an existing directory"),
 ])
 def test_a_target_that_is_a_slip_gets_its_own_advice(tmp_path, target, advice):
@@ -92,6 +93,16 @@ def test_a_job_file_takes_yes_for_on_and_a_tilde_for_home(tmp_path, samba):
     result = json.loads((tmp_path / "out.json").read_text())
     assert result["targets"][0]["url"] == str(tmp_path / "data")
     assert result["trials"][1]["params"]["sign"] == "on"
+
+
+def test_a_server_without_its_directory_is_explained(tmp_path, samba):
+    outcome = sharebench("run", samba.url, "--server", "127.0.0.1", lab=samba, cwd=tmp_path)
+    assert outcome.returncode == 2 and "write HOST:DIR" in outcome.stderr, outcome
+
+
+def test_a_limit_on_the_size_of_files_is_explained(tmp_path):
+    outcome = sharebench("run", tmp_path, "--workload", "stream", "--size", "4M", prefix=["prlimit", "--fsize=1000000"])
+    assert outcome.returncode == 1 and "use a smaller --size" in outcome.stderr, outcome
 
 
 def test_the_plan_says_that_an_option_has_no_effect():

@@ -75,10 +75,27 @@ enum status local_status(struct local_session *local, bool ok)
 	case EDQUOT:
 		error_set(&local->base.detail, "%s; free some space, or use less", strerror(errno));
 		return STATUS_NO_SPACE;
+	case EFBIG:
+		error_set(&local->base.detail,
+			  "the error \"%s\"; this file system or \"ulimit -f\" limits a file's size, so use "
+			  "a smaller --size",
+			  strerror(errno));
+		return STATUS_FAILED;
 	default:
 		error_set(&local->base.detail, "the error \"%s\"", strerror(errno));
 		return STATUS_FAILED;
 	}
+}
+
+static const char *advice_for(const struct url *url, int cause)
+{
+	if (cause == EACCES)
+		return "choose one that this user may use";
+	return url_advice(
+		url,
+		cause == ENOTDIR
+			? "name a directory; a job file goes after --job, and a load file after --workload"
+			: "name an existing directory, or a URL such as smb://host/share");
 }
 
 static bool open_root(struct local_session *local, const struct url *url, const char *root, struct error *err)
@@ -87,13 +104,8 @@ static bool open_root(struct local_session *local, const struct url *url, const 
 	int top = open(url->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), cause = errno;
 
 	if (top < 0)
-		return error_usage(
-			err, "cannot open the directory: %s; %s", strerror(cause),
-			cause == EACCES
-				? "choose one that this user may use"
-				: url_advice(
-					  url,
-					  "name an existing directory, or a URL such as smb://host/share"));
+		return error_usage(err, "cannot open the directory: %s; %s", strerror(cause),
+				   advice_for(url, cause));
 	local->root = file_open_beneath(top, root, O_RDONLY | O_DIRECTORY);
 	if (local->root < 0)
 		error_errno(err, "cannot open the work area %s", root);
