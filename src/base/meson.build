@@ -7,8 +7,9 @@ sources += files(
   'map.c',
   'op.c',
   'output.c',
+  'temporary.c',
   'text.c',
   'unicode.c',
   'units.c',
 )
-unit_tests += ['base']
+unit_tests += ['base', 'temporary']

@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* Atomic replacement of files: write beside the file, flush, and rename. */
+/* Atomic replacement of files: write beside the file, flush, and rename. Where it can, the new file has no
+ * name until it is whole, so that a kill leaves nothing. */
 #include "base/output.h"
 
+#include "base/temporary.h"
+
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -99,6 +103,17 @@ bool output_check(const char *path, const struct output_kind *kind, const char *
 	return true;
 }
 
+/* A name that is too long must be refused now, and not when the work is done. */
+static int open_nameless(const struct output *output)
+{
+	char *copy = xstrdup(output->path);
+	int fd = access(output->temporary, F_OK) != 0 && errno == ENAMETOOLONG ? -1
+									       : nameless_open(dirname(copy));
+
+	free(copy);
+	return fd;
+}
+
 static FILE *open_temporary(struct output *output)
 {
 	struct stat old;
@@ -107,9 +122,10 @@ static FILE *open_temporary(struct output *output)
 	umask(mask);
 	output->temporary = xasprintf("%s.XXXXXX", output->path);
 
-	int fd = mkstemp(output->temporary);
+	int fd = open_nameless(output);
 
-	if (fd < 0)
+	output->nameless = fd >= 0;
+	if (fd < 0 && (fd = mkstemp(output->temporary)) < 0)
 		return NULL;
 	fchmod(fd, stat(output->path, &old) == 0 ? old.st_mode & 0777 : 0666 & ~mask);
 	return fdopen(fd, "w");
@@ -131,12 +147,37 @@ bool output_open(struct output *output, const char *path, struct error *err)
 	return false;
 }
 
+static bool link_as(const struct output *output, const char *name)
+{
+	char *source = nameless_path(fileno(output->stream));
+	bool linked = linkat(AT_FDCWD, source, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+
+	free(source);
+	return linked;
+}
+
+/* A link cannot replace a file, so then the new one has the temporary name from one call to the next. */
+static bool put_in_place(struct output *output)
+{
+	char *suffix = strrchr(output->temporary, '.') + 1;
+
+	if (output->nameless && link_as(output, output->path))
+		return true;
+	for (unsigned number = (unsigned)getpid(); output->nameless; number++) {
+		if (errno != EEXIST)
+			return false;
+		snprintf(suffix, sizeof("XXXXXX"), "%06x", number & 0xffffff);
+		output->nameless = !link_as(output, output->temporary);
+	}
+	return rename(output->temporary, output->path) == 0;
+}
+
 bool output_commit(struct output *output, struct error *err)
 {
 	bool ok = fflush(output->stream) == 0 && !ferror(output->stream);
 
 	if (ok && output->temporary)
-		ok = fsync(fileno(output->stream)) == 0 && rename(output->temporary, output->path) == 0;
+		ok = fsync(fileno(output->stream)) == 0 && put_in_place(output);
 	if (ok) {
 		free(output->temporary);
 		output->temporary = NULL;
@@ -152,7 +193,7 @@ void output_discard(struct output *output)
 {
 	if (output->stream != stdout)
 		fclose(output->stream);
-	if (output->temporary)
+	if (output->temporary && !output->nameless)
 		unlink(output->temporary);
 	free(output->path);
 	free(output->temporary);

@@ -25,6 +25,7 @@ bool output_same_file(const char *a, const char *b);
 struct output {
 	FILE *stream;
 	char *path, *temporary;
+	bool nameless; /* the file does not have the name `temporary` yet */
 };
 
 bool output_open(struct output *output, const char *path, struct error *err);

@@ -2,6 +2,8 @@
 /* The file has no name, so nothing is left of it whatever happens. Gathered events form a binary heap. */
 #include "import/spool.h"
 
+#include "base/temporary.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,30 +20,17 @@ struct record {
 	size_t at_size, to_size;
 };
 
-static const char *spool_directory(void)
-{
-	const char *directory = getenv("TMPDIR");
-
-	return directory && *directory ? directory : "/tmp";
-}
-
 static bool spool_error(struct error *err)
 {
-	error_errno(err, "cannot keep a temporary file in %s", spool_directory());
+	error_errno(err, "cannot keep a temporary file in %s", temporary_directory());
 	return error_hint(err, "set TMPDIR to a directory with room");
 }
 
 bool spool_open(struct spool *spool, struct error *err)
 {
-	char *path = xasprintf("%s/sharebench-import.XXXXXX", spool_directory());
-	int fd = mkstemp(path);
+	int fd = temporary_open();
 
-	*spool = (struct spool){ 0 };
-	if (fd >= 0) {
-		unlink(path);
-		spool->file = fdopen(fd, "w+");
-	}
-	free(path);
+	*spool = (struct spool){ .file = fd < 0 ? NULL : fdopen(fd, "w+") };
 	return spool->file || spool_error(err);
 }
 

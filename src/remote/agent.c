@@ -143,7 +143,7 @@ static void keep_in_touch(void *arg, const struct trial_progress *progress)
 static void drop_load(struct agent *agent)
 {
 	if (agent->load_path)
-		unlink(agent->load_path);
+		load_copy_remove(agent->load_path);
 	replace_text(&agent->load_path, NULL);
 }
 

@@ -327,7 +327,7 @@ int member_main(void *arg, int channel)
 		json_decref(message);
 	}
 	json_object_foreach(member.loads, path, copy)
-		unlink(json_string_value(copy));
+		load_copy_remove(json_string_value(copy));
 	json_decref(member.loads);
 	json_decref(member.go);
 	return member.interrupts.signal ? 128 + member.interrupts.signal : 0;
