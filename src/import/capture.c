@@ -61,8 +61,7 @@ static void note_packet(struct reader *reader, const struct capture_packet *pack
 	}
 }
 
-static bool read_blocks(struct reader *reader, void (*visit)(void *, const struct capture_packet *),
-			void *context, struct error *err)
+static bool read_blocks(struct reader *reader, packet_visitor *visit, void *context, struct error *err)
 {
 	struct capture_packet packet;
 	uint32_t length;
@@ -76,13 +75,13 @@ static bool read_blocks(struct reader *reader, void (*visit)(void *, const struc
 		if (!capture_decode_block(&reader->decoder, reader->window.data + reader->start, length,
 					  &packet, err))
 			return false;
+		if (packet.data) {
+			note_packet(reader, &packet);
+			if (visit && !visit(context, &packet, err))
+				return false;
+		}
 		reader->start += length;
 		reader->offset += length;
-		if (!packet.data)
-			continue;
-		note_packet(reader, &packet);
-		if (visit)
-			visit(context, &packet);
 	}
 	return true;
 }
@@ -183,8 +182,7 @@ static bool explain_damage(const struct reader *reader, struct error *err)
 }
 
 json_t *capture_read(struct input *input, const char *name, const void *head, size_t head_length,
-		     void (*visit)(void *context, const struct capture_packet *packet), void *context,
-		     struct error *err)
+		     packet_visitor *visit, void *context, struct error *err)
 {
 	struct reader reader = { .input = input, .name = name, .first_ns = UINT64_MAX };
 	json_t *summary = NULL;

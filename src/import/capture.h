@@ -18,7 +18,9 @@ bool capture_recognise(const void *head, size_t length);
 json_t *capture_summarise(struct input *input, const char *name, const void *head, size_t head_length,
 			  struct error *err);
 
-/* The same, and shows each packet to `visit` on the way. Its data is valid only during the call. */
+/* A packet's data is valid only during the call. False ends the reading with that error. */
+typedef bool packet_visitor(void *context, const struct capture_packet *packet, struct error *err);
+
+/* The same, and shows each packet to `visit` on the way. */
 json_t *capture_read(struct input *input, const char *name, const void *head, size_t head_length,
-		     void (*visit)(void *context, const struct capture_packet *packet), void *context,
-		     struct error *err);
+		     packet_visitor *visit, void *context, struct error *err);

@@ -18,6 +18,12 @@ unsigned flow_key_of(const struct ip_packet *packet, const struct segment *segme
 	return side;
 }
 
+void flow_set_kind(struct flow *flow, enum flow_kind kind)
+{
+	flow->trace->held[HELD_CONNECTIONS] += !flow->kind;
+	flow->kind = kind;
+}
+
 void flow_meet(struct flow *flow, unsigned side)
 {
 	if (flow->client)
@@ -34,6 +40,7 @@ static void forget(struct flow *flow, struct map *requests)
 
 void flow_free(struct flow *flow)
 {
+	flow->trace->held[HELD_CONNECTIONS] -= flow->kind != FLOW_UNKNOWN;
 	forget(flow, &flow->requests);
 	forget(flow, &flow->old_requests);
 }

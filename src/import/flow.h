@@ -36,6 +36,8 @@ struct flow {
 
 /* Fills the key, and returns the sender's side. */
 unsigned flow_key_of(const struct ip_packet *packet, const struct segment *segment, struct flow_key *key);
+/* From now on it counts as a connection that is held, until flow_free(). */
+void flow_set_kind(struct flow *flow, enum flow_kind kind);
 /* Notes which side is the client. */
 void flow_meet(struct flow *flow, unsigned side);
 /* Counts the requests that are left as unanswered. */

@@ -12,6 +12,8 @@ struct playing {
 	struct world world;
 	struct trace *trace;
 	uint64_t first_ns, swept_ns;
+	struct error *err;
+	bool refused;
 };
 
 /* Events come in the order of their replies but bear the time of their requests, so it can step back. */
@@ -30,10 +32,24 @@ static void advance_clock(struct playing *playing, uint64_t time_ns)
 	}
 }
 
+/* What was there from the start is remembered after its removal, and so is each name's alias. */
+static bool is_within_limits(const struct playing *playing)
+{
+	const struct world *world = &playing->world;
+	uint64_t *held = playing->trace->held;
+
+	held[HELD_NAMES] =
+		max_u64(world->tree.by_name.count, max_u64(world->origins->count, world->tree.aliases.count));
+	held[HELD_HANDLES] = world->openings.count;
+	return trace_check(playing->trace, playing->err);
+}
+
 static void play_event(void *context, const struct event *event)
 {
 	struct playing *playing = context;
 
+	if (playing->refused)
+		return;
 	if (event->kind != EVENT_SEEN)
 		advance_clock(playing, event->time_ns);
 
@@ -42,6 +58,7 @@ static void play_event(void *context, const struct event *event)
 
 	if (omission && !playing->world.learning)
 		tally_add(&playing->trace->omitted[omission], event);
+	playing->refused = !is_within_limits(playing);
 }
 
 static bool play(struct playing *playing, struct error *err)
@@ -49,8 +66,9 @@ static bool play(struct playing *playing, struct error *err)
 	struct world *world = &playing->world;
 
 	world->tree.top.type = FILE_DIRECTORY;
+	playing->err = err;
 
-	bool ok = spool_play(&playing->trace->spool, play_event, playing, err);
+	bool ok = spool_play(&playing->trace->spool, play_event, playing, err) && !playing->refused;
 
 	opening_park_within(world, &world->tree.top);
 	script_end(&world->script);

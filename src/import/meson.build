@@ -24,5 +24,5 @@ sources += files(
   'tree.c',
   'world.c',
 )
-unit_tests += ['capture_reader']
+unit_tests += ['capture_reader', 'import_limits']
 fuzzers += ['import']

@@ -59,7 +59,8 @@ static void receive_udp(struct network *network, const struct ip_packet *packet,
 	if (!entry->value) {
 		struct flow *flow = entry->value = xmalloc(sizeof(*flow));
 
-		*flow = (struct flow){ .trace = network->trace, .key = key, .kind = FLOW_RPC };
+		*flow = (struct flow){ .trace = network->trace, .key = key };
+		flow_set_kind(flow, FLOW_RPC);
 	}
 	if (!rpc_receive(entry->value, &message))
 		flow_lose(entry->value, LOSS_UNREADABLE);
@@ -150,7 +151,7 @@ static void receive_fragment(struct network *network, const struct ip_packet *pa
 		release_datagram(network, index);
 }
 
-void network_receive(void *context, const struct capture_packet *frame)
+bool network_receive(void *context, const struct capture_packet *frame, struct error *err)
 {
 	struct network *network = context;
 	struct ip_packet packet;
@@ -167,6 +168,7 @@ void network_receive(void *context, const struct capture_packet *frame)
 		receive_fragment(network, &packet);
 	else
 		receive_whole(network, &packet, network->time_ns);
+	return trace_check(network->trace, err);
 }
 
 static void end_udp_flow(void *flow)

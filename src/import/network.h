@@ -7,7 +7,7 @@
 struct network;
 
 struct network *network_new(struct trace *trace);
-/* `context` is a struct network: this fits capture_read(). */
-void network_receive(void *context, const struct capture_packet *frame);
+/* `context` is a struct network: this fits capture_read(). False once the trace is past a limit. */
+bool network_receive(void *context, const struct capture_packet *frame, struct error *err);
 /* Adds what was still waiting for other packets, and frees the network. */
 void network_end(struct network *network);

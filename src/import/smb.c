@@ -50,8 +50,15 @@ static struct smb_tree *tree_of(struct flow *flow, uint64_t session_id, uint32_t
 		struct smb_tree *tree = entry->value = xcalloc(1, sizeof(*tree));
 
 		tree->session_id = session_id;
+		flow->trace->held[HELD_HANDLES]++;
 	}
 	return entry->value;
+}
+
+void smb_release(struct flow *flow, void *held)
+{
+	flow->trace->held[HELD_HANDLES] -= held != NULL;
+	free(held);
 }
 
 /* The server closes what is open in a tree, a session or, with neither, the connection when that ends. */
@@ -69,7 +76,7 @@ static void close_files(struct flow *flow, const struct smb_tree *tree, const ui
 			flow_emit(flow, &(struct event){ .kind = EVENT_CLOSE,
 							 .handle = file->handle,
 							 .at.file = file->handle });
-		free(map_remove(opens, &file->handle, sizeof(file->handle)));
+		smb_release(flow, map_remove(opens, &file->handle, sizeof(file->handle)));
 	}
 }
 
@@ -89,6 +96,7 @@ void smb_end(struct flow *flow)
 		close_files(flow, NULL, NULL);
 		forget_session(link);
 		map_free(&link->opens, free);
+		flow->trace->held[HELD_HANDLES] -= link->trees.count;
 		map_free(&link->trees, free);
 		buffer_free(&link->path);
 		buffer_free(&link->to_path);
@@ -141,7 +149,7 @@ static void disconnect_tree(struct flow *flow, uint64_t session_id, uint32_t tre
 	uint64_t key[] = { session_id, tree_id };
 
 	close_files(flow, tree_of(flow, session_id, tree_id), NULL);
-	free(map_remove(&flow->smb->trees, key, sizeof(key)));
+	smb_release(flow, map_remove(&flow->smb->trees, key, sizeof(key)));
 }
 
 static void settle(struct flow *flow, struct smb_request *request, const struct smb_header *header,

@@ -93,6 +93,7 @@ static struct smb_open *file_of(struct exchange *x, uint64_t handle)
 		struct smb_open *file = entry->value = xmalloc(sizeof(*file));
 
 		*file = (struct smb_open){ .handle = handle, .tree = x->tree };
+		x->flow->trace->held[HELD_HANDLES]++;
 	}
 	return entry->value;
 }
@@ -288,7 +289,7 @@ static void close_file(struct exchange *x)
 		emit(x, EVENT_REMOVE);
 	x->event.status = STATUS_OK;
 	emit(x, EVENT_CLOSE);
-	free(map_remove(&x->flow->smb->opens, &x->event.handle, sizeof(x->event.handle)));
+	smb_release(x->flow, map_remove(&x->flow->smb->opens, &x->event.handle, sizeof(x->event.handle)));
 }
 
 /* The line for a failed open is that of what it was meant for. */

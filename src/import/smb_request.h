@@ -66,3 +66,5 @@ uint64_t smb_handle_at(const struct smb_link *link, uint64_t session_id, struct 
 /* Tells what a request on a file did. `follower` is the related request after it, or NULL. */
 void smb_translate(struct flow *flow, struct smb_tree *tree, struct smb_request *request,
 		   struct smb_request *follower, uint32_t status, struct smb_part reply);
+/* Frees a tree or an open file, which may be NULL, and takes it off the trace's count. */
+void smb_release(struct flow *flow, void *held);

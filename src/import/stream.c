@@ -38,7 +38,7 @@ static size_t search(struct stream *stream, const uint8_t *data, size_t length)
 		enum flow_kind kind = kind_at(stream, data + i);
 
 		if (kind) {
-			stream->flow->kind = kind;
+			flow_set_kind(stream->flow, kind);
 			stream->in_step = true;
 			return i;
 		}

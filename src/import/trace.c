@@ -3,13 +3,26 @@
 #include "import/trace.h"
 
 #include "base/random.h"
+#include "base/units.h"
 #include "import/names.h"
 
 #include <stdlib.h>
 
+static const struct {
+	const char *what;
+	uint64_t most;
+} holdings[HOLDINGS] = {
+	[HELD_CONNECTIONS] = { "SMB and NFS connections open at once", 250000 },
+	[HELD_CLIENTS] = { "clients", 1000000 },
+	[HELD_HANDLES] = { "shares and open files", 5000000 },
+	[HELD_NAMES] = { "files and directories", 10000000 },
+};
+
 bool trace_open(struct trace *trace, const struct ip_address *only, struct error *err)
 {
 	*trace = (struct trace){ .only = only };
+	for (size_t i = 0; i < HOLDINGS; i++)
+		trace->most_held[i] = holdings[i].most;
 	return spool_open(&trace->spool, err);
 }
 
@@ -20,6 +33,17 @@ void trace_close(struct trace *trace)
 	map_free(&trace->labels, free);
 	map_free(&trace->taken_labels, free);
 	free((void *)trace->clients);
+}
+
+bool trace_check(const struct trace *trace, struct error *err)
+{
+	for (size_t i = 0; i < HOLDINGS; i++)
+		if (trace->held[i] > trace->most_held[i])
+			return error_usage(err,
+					   "the capture has more than %s %s; split it with editcap, or keep "
+					   "one client's packets with tcpdump -r",
+					   format_count(trace->most_held[i]).text, holdings[i].what);
+	return true;
 }
 
 struct trace_client *trace_client(struct trace *trace, const struct ip_address *address)
@@ -33,6 +57,7 @@ struct trace_client *trace_client(struct trace *trace, const struct ip_address *
 		client->chosen = !trace->only || memcmp(trace->only, address, sizeof(*address)) == 0;
 		trace->clients = array_grow((void *)trace->clients, trace->client_count, sizeof(void *));
 		trace->clients[trace->client_count++] = client;
+		trace->held[HELD_CLIENTS]++;
 	}
 	return entry->value;
 }
@@ -44,6 +69,7 @@ const char *trace_label(struct trace *trace, uint64_t id, const char *name)
 
 	if (label->value)
 		return label->value;
+	trace->held[HELD_HANDLES]++;
 	name_append_key(&folded, (struct name){ name, strlen(name), .any_case = true });
 
 	struct map_entry *taken = map_put(&trace->taken_labels, buffer_text(&folded), folded.length);

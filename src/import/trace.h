@@ -21,6 +21,9 @@ enum loss {
 	LOSSES,
 };
 
+/* What takes memory for as long as it lasts, and so has a limit. */
+enum holding { HELD_CONNECTIONS, HELD_CLIENTS, HELD_HANDLES, HELD_NAMES, HOLDINGS };
+
 struct trace_client {
 	struct ip_address address;
 	bool chosen;
@@ -33,6 +36,7 @@ struct trace {
 	struct trace_client **clients; /* in order of appearance */
 	size_t client_count;
 	uint64_t losses[LOSSES];
+	uint64_t held[HOLDINGS], most_held[HOLDINGS];
 	/* Of the chosen clients. */
 	uint64_t requests[REQUEST_KINDS];
 	struct tally omitted[OMISSIONS];
@@ -44,6 +48,8 @@ struct trace {
 /* Call trace_close() whatever it returns. */
 bool trace_open(struct trace *trace, const struct ip_address *only, struct error *err);
 void trace_close(struct trace *trace);
+/* False if it holds more of something than it may. */
+bool trace_check(const struct trace *trace, struct error *err);
 
 struct trace_client *trace_client(struct trace *trace, const struct ip_address *address);
 /* The directory that stands for a share or an export: `name`, with a number if another has that name. */

@@ -2,15 +2,19 @@
 /* Makes, checks and prints results. */
 #include "result/result.h"
 
-#include "base/buffer.h"
+#include "base/temporary.h"
+#include "base/text.h"
 #include "os/clock.h"
 #include "result/parse.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { MOST_CONTAINERS = 25000000 }; /* each takes far more memory than text */
+enum { MOST_PIPED_IN_MEMORY = 16 << 20 };
 /* No study has more of these, and a report's time grows with their products. */
 enum { MOST_TARGETS = 10000, MOST_PHASES = 100, MOST_PARAMS = 2000 };
 
@@ -124,34 +128,107 @@ static size_t count_byte(const char *text, size_t length, char byte)
 	return count;
 }
 
-/* A pipe has no size to look at first. Reading stops at what no result holds, and leaves the parser to say
- * so. */
-static bool read_all(FILE *in, struct buffer *text, struct error *err)
+static bool is_utf16(const char *text)
 {
-	struct stat st;
-	char piece[16 * 1024];
-	bool fits = fstat(fileno(in), &st) != 0 || (!S_ISDIR(st.st_mode) && (uint64_t)st.st_size <= GIB);
-	size_t containers = 0;
+	return strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0;
+}
 
-	for (size_t got; fits && (got = fread(piece, 1, sizeof(piece), in));) {
-		if ((fits = text->length + got <= GIB))
-			buffer_append(text, piece, got);
-		if (memchr(piece, '\0', got) || (text->length == got && !starts_an_object(buffer_text(text))))
+/* A pipe has no size to look at first, and may never end. So what has come of a long one waits on disk. */
+struct overflow {
+	int fd; /* or -1 */
+	size_t length;
+	bool off; /* for a file, or without room: then the text stays in memory */
+};
+
+static void set_aside(struct overflow *overflow, struct buffer *text)
+{
+	if (overflow->off || text->length < MOST_PIPED_IN_MEMORY)
+		return;
+	if (overflow->fd < 0)
+		overflow->fd = temporary_open();
+	overflow->off =
+		overflow->fd < 0 || write(overflow->fd, text->data, text->length) != (ssize_t)text->length;
+	if (overflow->off)
+		return;
+	overflow->length += text->length;
+	text->length = 0;
+}
+
+static bool take_back(const struct overflow *overflow, struct buffer *text, struct error *err)
+{
+	if (!overflow->length)
+		return true;
+	buffer_extend(text, overflow->length);
+	memmove(text->data + overflow->length, text->data, text->length - overflow->length);
+	return pread(overflow->fd, text->data, overflow->length, 0) == (ssize_t)overflow->length ||
+	       error_errno(err, "cannot read it back from %s", temporary_directory());
+}
+
+static bool too_large(struct error *err)
+{
+	return error_usage(
+		err,
+		"a result is a file of at most 1 GiB, and this is not; check its name, or split the study");
+}
+
+/* Reading stops at what no result holds, and leaves the parser to say so. */
+static bool read_pieces(FILE *in, struct buffer *text, struct overflow *overflow, struct error *err)
+{
+	char piece[16 * 1024];
+	size_t containers = 0;
+	bool wide = false;
+
+	for (size_t got, total = 0; (got = fread(piece, 1, sizeof(piece), in));) {
+		if ((total += got) > GIB)
+			return too_large(err);
+		buffer_append(text, piece, got);
+		if (total == got && !(wide = is_utf16(buffer_text(text))) &&
+		    !starts_an_object(buffer_text(text)))
+			break;
+		if (memmem(piece, got, "\0\0\0", wide ? 3 : 1))
 			break;
 		containers += count_byte(piece, got, '{') + count_byte(piece, got, '[');
 		if (containers > MOST_CONTAINERS)
 			return error_usage(err,
 					   "it has more than 25,000,000 objects and lists; split the study");
+		set_aside(overflow, text);
 	}
-	if (ferror(in))
-		return error_usage(err, "cannot read it: %s", strerror(errno));
-	return fits ||
-	       error_usage(err, "a result is a file of at most 1 GiB, and this is not; check its name, or "
-				"split the study");
+	return !ferror(in) || error_usage(err, "cannot read it: %s", strerror(errno));
+}
+
+static bool read_all(FILE *in, struct buffer *text, struct error *err)
+{
+	struct stat st;
+	bool known = fstat(fileno(in), &st) == 0;
+	struct overflow overflow = { -1, .off = known && S_ISREG(st.st_mode) };
+
+	if (known && (S_ISDIR(st.st_mode) || (uint64_t)st.st_size > GIB))
+		return too_large(err);
+
+	bool ok = read_pieces(in, text, &overflow, err) && take_back(&overflow, text, err);
+
+	if (overflow.fd >= 0)
+		close(overflow.fd);
+	return ok;
+}
+
+/* PowerShell's > saves text as UTF-16. */
+static void make_utf8(struct buffer *contents)
+{
+	char *text =
+		is_utf16(buffer_text(contents)) ? text_from_file(contents->data, contents->length) : NULL;
+
+	if (!text)
+		return;
+	contents->length = 0;
+	buffer_append(contents, text, strlen(text));
+	free(text);
 }
 
 static json_t *parse(struct buffer *contents, struct error *err)
 {
+	make_utf8(contents);
+
 	const char *text = buffer_text(contents);
 	size_t mark = mark_length(text);
 	json_error_t problem;

@@ -12,9 +12,9 @@ from contextlib import suppress
 import pytest
 
 from helpers import measure, sharebench
-from import_traffic import Connection, Smb, pcap_header, write_pcap
+from import_traffic import Connection, Smb, frame, pcap_header, pcap_record, write_pcap
 from loads import CLEAN
-from made_results import phase, trial
+from made_results import phase, save, trial
 
 SECTION = struct.pack("<IIIHHqI", 0x0A0D0D0A, 28, 0x1A2B3C4D, 1, 0, -1, 28)
 INTERFACE = struct.pack("<IIHHII", 1, 20, 1, 0, 0, 20)
@@ -33,6 +33,16 @@ def once(data):
 
 def result(targets, trials):
     return once(json.dumps({"format": 1, "targets": targets, "trials": trials}).encode())
+
+
+def connections():
+    """One SMB request from each of ever more clients."""
+    Smb(packets := [], handshake=False).connect()
+    record = pcap_record(0, frame(packets[0]))
+    source = record.index(socket.inet_aton("192.0.2.1"))
+    yield pcap_header()
+    for number in itertools.count():
+        yield record[:source] + struct.pack(">I", 0x0A000000 + number) + record[source + 4:]
 
 
 def numbers(count):
@@ -68,6 +78,7 @@ FILES = {
     "capture: packet": (IMPORT, endless(b"\x11", pcap_header()), "256 MiB"),
     "capture: block": (IMPORT, endless(b"\x20", SECTION), "256 MiB"),
     "capture: interfaces": (IMPORT, endless(INTERFACE, SECTION), "1,000,000 interfaces"),
+    "capture: connections": (IMPORT, connections, "250,000 SMB and NFS connections"),
 }
 
 OPTIONS = {
@@ -114,6 +125,31 @@ def test_a_huge_result_is_refused_unread(tmp_path):
     with open(tmp_path / "huge.json", "wb") as sparse:
         sparse.truncate(2 ** 30 + 1)
     assert_names(sharebench("compare", tmp_path / "huge.json", tmp_path / "huge.json"), "1 GiB")
+
+
+@pytest.mark.slow
+def test_an_endless_result_is_refused_without_being_held_in_memory(tmp_path):
+    """It passes the limit after 75 MB, and may take 64 MiB."""
+    os.mkfifo(tmp_path / "input")
+    threading.Thread(target=feed, args=(tmp_path / "input", FILES["result: objects"][1]()), daemon=True).start()
+    assert_names(sharebench("report", "input", cwd=tmp_path, env={"TMPDIR": tmp_path},
+                            prefix=["prlimit", f"--data={2 ** 26}"]), "25,000,000")
+
+
+@pytest.mark.parametrize("temporary", [".", "missing"])
+def test_a_long_result_on_a_pipe_is_whole_with_or_without_a_temporary_file(temporary, tmp_path):
+    label = "".join(f"{number:>1000}" for number in range(18_000))
+    text = json.dumps({"format": 1, "targets": [], "trials": [], "padding": label})
+    outcome = sharebench("report", "-", "--json", "-", input=text, env={"TMPDIR": tmp_path / temporary})
+    assert outcome.returncode == 0 and outcome.json()["padding"] == label, outcome.stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_result_in_utf16_is_the_same_result(encoding, tmp_path):
+    plain = save(tmp_path / "plain.json", [trial(phase(1))], label="b\u00fcro " * 5000)
+    text = json.dumps(json.loads(plain.read_text()), ensure_ascii=False)
+    (tmp_path / "wide.json").write_bytes(f"\ufeff{text}\r\n".encode(encoding))
+    assert sharebench("report", tmp_path / "wide.json", "--json", "-").json() == json.loads(text)
 
 
 @pytest.mark.parametrize("case", OPTIONS)

@@ -27,7 +27,8 @@ static void receive_all(struct network *network, const uint8_t *data, size_t siz
 			memcpy(xmalloc(packet.captured + !packet.captured), packet.data, packet.captured);
 
 		packet.data = copy;
-		network_receive(network, &packet);
+		if (!network_receive(network, &packet, &err)) /* no input is that long */
+			abort();
 		free(copy);
 	}
 	capture_decoder_free(&decoder);
