@@ -234,6 +234,9 @@ static void list_value(json_t *listed, const char *name, const char *text)
 	json_place(json_member_object(listed, name), text);
 }
 
+/* Where the numbers stand among the words. Being a number, it is no word's text. */
+#define ANY_NUMBER "0"
+
 /* Rounds are shuffled, but the cells are numbered in the order in which the user listed the values. */
 static void list_values(struct summary *summary)
 {
@@ -243,10 +246,13 @@ static void list_values(struct summary *summary)
 			continue;
 		list_value(summary->listed, "workload", cell->workload);
 		for (size_t i = 0; i < summary->axis_count; i++) {
-			char *text =
-				value_text(summary->axes[i], json_object_get(cell->params, summary->axes[i]));
+			const char *name = summary->axes[i];
+			const json_t *value = json_object_get(cell->params, name);
+			char *text = value_text(name, value);
 
-			list_value(summary->listed, summary->axes[i], text);
+			if (!isnan(value_number(value)))
+				list_value(summary->listed, name, ANY_NUMBER);
+			list_value(summary->listed, name, text);
 			free(text);
 		}
 	}
@@ -264,7 +270,18 @@ static int text_order(const struct summary *summary, const char *name, const cha
 	return (int)(json_integer_value(place_a) - json_integer_value(place_b));
 }
 
-/* No value comes first, then numbers, then words. */
+static bool precedes_numbers(const struct summary *summary, const char *name, const json_t *word)
+{
+	char *text = value_text(name, word);
+	bool precedes =
+		json_object_get(summary->listed, name) && text_order(summary, name, text, ANY_NUMBER) < 0;
+
+	free(text);
+	return precedes;
+}
+
+/* No value comes first. Words keep their listed order, and the numbers rise from where the first one stood.
+ */
 static int value_order(const struct summary *summary, const char *name, const json_t *a, const json_t *b)
 {
 	if (!a || !b || value_equal(a, b))
@@ -273,7 +290,8 @@ static int value_order(const struct summary *summary, const char *name, const js
 	double number_a = value_number(a), number_b = value_number(b);
 
 	if (!isnan(number_a) != !isnan(number_b))
-		return isnan(number_a) ? 1 : -1;
+		return (isnan(number_a) != 0) == precedes_numbers(summary, name, isnan(number_a) ? a : b) ? -1
+													  : 1;
 	if (!isnan(number_a) && number_a != number_b)
 		return number_a < number_b ? -1 : 1;
 

@@ -68,16 +68,19 @@ static void print_failures(const struct study *study, struct error *last)
 	const json_t *result = study->result;
 	const json_t *trials = json_object_get(result, "trials"),
 		     *targets = json_object_get(result, "targets");
-	json_t *sentences = json_array();
+	json_t *sentences = json_array(), *said = json_object();
 	struct error line;
 
 	for (size_t i = 0; i < json_array_size(trials); i++) {
 		const json_t *trial = json_array_get(trials, i);
 		const char *url =
 			json_get_text(json_array_get(targets, json_get_count(trial, "target")), "url");
-		if (!json_get_flag(trial, "valid"))
-			json_add_once(sentences, "%s: %s", url, json_get_text(trial, "error"));
+		json_t *sentence = json_textf("%s: %s", url, json_get_text(trial, "error"));
 
+		if (!json_get_flag(trial, "valid") &&
+		    json_place(said, json_string_value(sentence)) == json_array_size(sentences))
+			json_array_append(sentences, sentence);
+		json_decref(sentence);
 		if (strcmp(json_get_text(trial, "error"), last->message) == 0)
 			last->message[0] = '\0';
 	}
@@ -87,6 +90,7 @@ static void print_failures(const struct study *study, struct error *last)
 		command_print_error(&line);
 	}
 	json_decref(sentences);
+	json_decref(said);
 }
 
 /* After a wrong name or password, a page would only put the error on the same screen twice. */

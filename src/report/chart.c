@@ -8,21 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BAR_COLUMNS = 24 };
-
-static void add_bar(struct table *table, double share)
-{
-	static const char *const eighths[] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉" };
-	size_t length = share > 0 ? (size_t)fmax(1, round(fmin(share, 1) * BAR_COLUMNS * 8)) : 0;
-	bool ascii = table->page->style == PAGE_ASCII;
-	struct buffer bar = { 0 };
-
-	for (size_t i = 0; i < (ascii ? (length + 7) / 8 : length / 8); i++)
-		buffer_printf(&bar, "%s", ascii ? "#" : "█");
-	table_addf(table, "%s%s", buffer_text(&bar), ascii ? "" : eighths[length % 8]);
-	buffer_free(&bar);
-}
-
 static void key_columns(struct table *table, const struct summary *summary)
 {
 	table_column(table, "", "target", TABLE_LEFT);
@@ -49,7 +34,7 @@ static void print_bars(const struct view *view, const struct measure *first)
 	}
 	key_columns(&table, view->summary);
 	table_column(&table, "", unit, TABLE_RIGHT);
-	table_column(&table, "", "", TABLE_LEFT);
+	table_column(&table, "", "", TABLE_BARS);
 	table_column(&table, "", "ratio", TABLE_RIGHT);
 	table_column(&table, "", "95% interval", TABLE_RIGHT);
 	table_column(&table, "", "verdict", TABLE_RIGHT);
@@ -60,7 +45,7 @@ static void print_bars(const struct view *view, const struct measure *first)
 			continue;
 		key_add(&table, cell);
 		table_add(&table, show_number(measure->means[metric].value).text);
-		add_bar(&table, measure->means[metric].value / most);
+		table_add_bar(&table, measure->means[metric].value / most);
 		table_add(&table, measure->first ? show_number(measure->to_first.value).text : "");
 		table_add(&table, measure->first ? show_interval(&measure->to_first).text : "");
 		table_add(&table, measure->to_first.freedom ? verdict_name(measure->to_first.verdict) : "");

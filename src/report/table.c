@@ -1,18 +1,22 @@
 /* SPDX-License-Identifier: MIT */
-/* Lays a table out. On a terminal it must fit the page: first the gaps narrow, then groups move down, then
- * the widest text wraps. */
+/* Lays a table out. On a terminal it must fit the page: first the bars shorten or the gaps narrow, then
+ * groups move down, then the widest text wraps. */
 #include "report/table.h"
 
+#include "base/buffer.h"
+
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MARGIN = 2, NARROWEST_TEXT = 10, WIDEST_GROUP = 70 };
+enum { MARGIN = 2, NARROWEST_TEXT = 10, WIDEST_GROUP = 70, SHORTEST_BARS = 8, LONGEST_BARS = 24 };
 
 /* The columns that are printed together: those without a group, and those from `first` up to `end`. */
 struct band {
 	struct table *table;
 	size_t first, end, gap;
+	size_t keys_end; /* past the last column without a group */
 };
 
 void table_column(struct table *table, const char *group, const char *title, enum table_align align)
@@ -40,6 +44,15 @@ void table_addf(struct table *table, const char *format, ...)
 	va_end(args);
 	table_add(table, text);
 	free(text);
+}
+
+void table_add_bar(struct table *table, double share)
+{
+	size_t row = table->entry_count / table->column_count;
+
+	table->shares = array_grow(table->shares, row, sizeof(share));
+	table->shares[row] = share;
+	table_add(table, "");
 }
 
 static size_t group_end(const struct table *table, size_t column)
@@ -82,17 +95,32 @@ static bool in_band(const struct band *band, size_t i)
 	return column->width && (!*column->group || (i >= band->first && i < band->end));
 }
 
+/* The first of the band's columns from `i` on, or the table's count. A table of many targets has many bands,
+ * so this jumps over the others. */
+static size_t next_column(const struct band *band, size_t i)
+{
+	for (; i < max_u64(band->end, band->keys_end); i++) {
+		if (i >= band->keys_end && i < band->first)
+			i = band->first;
+		if (i < band->table->column_count && in_band(band, i))
+			return i;
+	}
+	return band->table->column_count;
+}
+
+#define FOR_EACH_COLUMN(i, band)                                                 \
+	for (size_t i = next_column(band, 0); (i) < (band)->table->column_count; \
+	     (i) = next_column(band, (i) + 1))
+
 /* Gives each column's left edge, and returns the right edge of the last. */
 static size_t place(const struct band *band, size_t *edges)
 {
 	const char *group = NULL;
 	size_t at = MARGIN;
 
-	for (size_t i = 0; i < band->table->column_count; i++) {
+	FOR_EACH_COLUMN(i, band) {
 		const struct table_column *column = &band->table->columns[i];
 
-		if (!in_band(band, i))
-			continue;
 		if (group)
 			at += band->gap + (strcmp(group, column->group) == 0 ? 0 : band->gap);
 		edges[i] = at;
@@ -108,12 +136,11 @@ static bool narrow_widest_text(const struct band *band)
 	struct table_column *widest = NULL;
 	size_t most = 0;
 
-	for (size_t i = 0; i < band->table->column_count; i++) {
+	FOR_EACH_COLUMN(i, band) {
 		struct table_column *column = &band->table->columns[i];
 		size_t claim = i ? 2 * column->width : column->width;
 
-		if (in_band(band, i) && column->align == TABLE_LEFT && column->width > NARROWEST_TEXT &&
-		    claim > most) {
+		if (column->align == TABLE_LEFT && column->width > NARROWEST_TEXT && claim > most) {
 			widest = column;
 			most = claim;
 		}
@@ -135,7 +162,8 @@ static void fill_band(struct band *band, size_t *edges)
 		band->end++;
 	band->end = group_end(table, band->end);
 	while (band->end < table->column_count) {
-		struct band wider = { band->table, band->first, group_end(table, band->end), 1 };
+		struct band wider = { band->table, band->first, group_end(table, band->end), 1,
+				      band->keys_end };
 
 		if (place(&wider, edges) > columns)
 			break;
@@ -166,12 +194,8 @@ static bool print_line(const struct band *band, const size_t *edges, const char 
 	size_t cursor = 0;
 	bool more = false;
 
-	for (size_t i = 0; i < band->table->column_count; i++) {
+	FOR_EACH_COLUMN(i, band) {
 		const struct table_column *column = &band->table->columns[i];
-
-		if (!in_band(band, i))
-			continue;
-
 		size_t length = page_fit(texts[i], column->width);
 		char *part = xstrndup(texts[i], length);
 
@@ -192,8 +216,8 @@ static void print_groups(const struct band *band, const size_t *edges)
 	const struct table *table = band->table;
 	size_t cursor = 0;
 
-	for (size_t i = 0; i < table->column_count; i++) {
-		if (!in_band(band, i) || !*table->columns[i].group)
+	FOR_EACH_COLUMN(i, band) {
+		if (!*table->columns[i].group)
 			continue;
 
 		size_t last = group_end(table, i) - 1;
@@ -225,23 +249,26 @@ static void print_terminal(struct table *table)
 {
 	size_t count = table->column_count, *edges = xcalloc(count, sizeof(*edges));
 	const char **texts = xcalloc(count, sizeof(*texts));
+	struct band band = { .table = table };
+	bool titled = false;
 
-	for (struct band band = { .table = table }; band.first < count; band.first = band.end) {
-		bool titled = false;
-
+	for (size_t i = 0; i < count; i++) {
+		titled |= *table->columns[i].title != '\0';
+		band.keys_end = *table->columns[i].group ? band.keys_end : i + 1;
+	}
+	for (; band.first < count; band.first = band.end) {
 		fill_band(&band, edges);
 		if (!has_content(&band))
 			continue;
 		page_begin(table->page, BLOCK_TABLE);
 		print_groups(&band, edges);
-		for (size_t i = 0; i < count; i++) {
+		FOR_EACH_COLUMN(i, &band)
 			texts[i] = table->columns[i].title;
-			titled |= *texts[i] != '\0';
-		}
 		while (titled && print_line(&band, edges, texts))
 			;
 		for (size_t row = 0; row < table->entry_count / count; row++) {
-			memcpy(texts, table->entries + row * count, count * sizeof(*texts));
+			FOR_EACH_COLUMN(i, &band)
+				texts[i] = table->entries[row * count + i];
 			while (print_line(&band, edges, texts))
 				;
 		}
@@ -316,9 +343,42 @@ static void print_html(const struct table *table)
 	fputs("</table></div>\n", out);
 }
 
+static char *bar_of(const struct page *page, double share, size_t columns)
+{
+	static const char *const eighths[] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉" };
+	size_t length = share > 0 ? (size_t)fmax(1, round(fmin(share, 1) * (double)columns * 8)) : 0;
+	bool ascii = page->style == PAGE_ASCII;
+	struct buffer bar = { 0 };
+
+	for (size_t i = 0; i < (ascii ? (length + 7) / 8 : length / 8); i++)
+		buffer_printf(&bar, "%s", ascii ? "#" : "█");
+	buffer_printf(&bar, "%s", ascii ? "" : eighths[length % 8]);
+	return buffer_take(&bar);
+}
+
+/* A bar that wrapped would misstate its figure, so the bars get what the other columns leave. */
+static void draw_bars(struct table *table)
+{
+	size_t count = table->column_count, *edges = xcalloc(count, sizeof(*edges));
+	size_t taken = place(&(struct band){ table, 0, count, 2 }, edges) + 2;
+	size_t room = max_u64(page_columns(table->page), taken + SHORTEST_BARS) - taken;
+	size_t columns = page_is_terminal(table->page) ? min_u64(room, LONGEST_BARS) : LONGEST_BARS;
+
+	for (size_t i = 0; i < table->entry_count; i++) {
+		if (table->columns[i % count].align != TABLE_BARS)
+			continue;
+		free(table->entries[i]);
+		table->entries[i] = bar_of(table->page, table->shares[i / count], columns);
+	}
+	free(edges);
+	measure(table);
+}
+
 void table_finish(struct table *table)
 {
 	measure(table);
+	if (table->shares)
+		draw_bars(table);
 	if (table->entry_count && table->page->style == PAGE_MARKDOWN)
 		print_markdown(table);
 	else if (table->entry_count && table->page->style == PAGE_HTML)
@@ -333,5 +393,6 @@ void table_finish(struct table *table)
 		free(table->entries[i]);
 	free(table->columns);
 	free(table->entries);
+	free(table->shares);
 	*table = (struct table){ .page = table->page };
 }

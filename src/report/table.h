@@ -5,7 +5,7 @@
 
 #include "report/page.h"
 
-enum table_align { TABLE_LEFT, TABLE_RIGHT };
+enum table_align { TABLE_LEFT, TABLE_RIGHT, TABLE_BARS };
 
 struct table_column {
 	char *group, *title;
@@ -18,6 +18,7 @@ struct table {
 	struct table_column *columns;
 	char **entries;
 	size_t column_count, entry_count;
+	double *shares; /* for each row, if a column has bars */
 };
 
 /* Neighbours with the same `group` share it as a heading; "" is none. If the groups do not fit side by side,
@@ -25,5 +26,7 @@ struct table {
 void table_column(struct table *table, const char *group, const char *title, enum table_align align);
 void table_add(struct table *table, const char *text);
 void table_addf(struct table *table, const char *format, ...) PRINTF_LIKE(2);
+/* For the one column of TABLE_BARS, which is as long as the page has room for. A `share` of 1 fills it. */
+void table_add_bar(struct table *table, double share);
 /* Prints the table and frees its contents. */
 void table_finish(struct table *table);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Turns lists of values into cells. A list multiplies only the targets and workloads that it applies to. */
 #include "base/buffer.h"
+#include "result/result.h"
 #include "study/study.h"
 
 #include <ctype.h>
@@ -133,14 +134,16 @@ static bool add_cell(struct study *study, struct study_cell cell, struct error *
 	added->duration_ns = trial_duration_ns(trial, &added->exact);
 	added->needed_bytes = trial->needed_bytes;
 	trial_free(trial);
-	for (const struct study_cell *other = study->cells; other < added; other++)
-		if (cell_matches(other, cell.identity))
-			return error_usage(
-				err,
-				"%s is there twice; give each value once, give load files different names, "
-				"and use --repeat to repeat",
-				cell.title);
-	return true;
+
+	char *key = result_cell_key(cell.identity);
+	bool is_new = json_place(study->cell_places, key) == study->cell_count - 1;
+
+	free(key);
+	return is_new ||
+	       error_usage(err,
+			   "%s is there twice; give each value once, give load files different names, "
+			   "and use --repeat to repeat",
+			   cell.title);
 }
 
 static bool make_cell(struct expansion *x)
@@ -431,6 +434,31 @@ bool cell_matches(const struct study_cell *cell, const json_t *trial)
 	return true;
 }
 
+struct study_cell *study_cell_of(const struct study *study, const json_t *trial)
+{
+	char *key = result_cell_key(trial);
+	const json_t *place = json_object_get(study->cell_places, key);
+
+	free(key);
+	return place ? &study->cells[json_integer_value(place)] : NULL;
+}
+
+void study_count_trial(struct study *study, const json_t *trial)
+{
+	struct study_cell *cell = study_cell_of(study, trial);
+	uint64_t round = json_get_count(trial, "round");
+
+	if (!cell->has_round)
+		cell->has_round = xcalloc(study->config.repeat + 1, sizeof(*cell->has_round));
+	if (round <= study->config.repeat)
+		cell->has_round[round] = true;
+}
+
+bool cell_has_trial(const struct study_cell *cell, uint64_t round)
+{
+	return cell->has_round && cell->has_round[round];
+}
+
 void cell_free(struct study_cell *cell)
 {
 	free(cell->url);
@@ -438,5 +466,6 @@ void cell_free(struct study_cell *cell)
 	json_decref(cell->settings);
 	json_decref(cell->variables);
 	json_decref(cell->identity);
+	free(cell->has_round);
 	credentials_free(&cell->credentials);
 }

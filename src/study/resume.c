@@ -9,23 +9,23 @@
 /* The search of --clients auto goes on from where it was. */
 static bool find_cell_of(struct study *study, const json_t *trial, struct error *err)
 {
+	if (study_cell_of(study, trial))
+		return true;
+
 	uint64_t clients = json_get_count(json_object_get(trial, "params"), "clients");
 	json_t *halved = json_deep_copy(trial);
-	size_t i = 0;
 
 	json_set_count(json_object_get(halved, "params"), "clients", clients / 2);
-	while (i < study->cell_count && !cell_matches(&study->cells[i], trial))
-		i++;
 
-	bool found = i < study->cell_count;
+	struct study_cell *before = study_cell_of(study, halved);
+	bool found = before && before->searching;
 
-	for (i = 0; !found && i < study->cell_count; i++) {
-		if (study->cells[i].searching && cell_matches(&study->cells[i], halved)) {
-			study->cells[i].searching = false;
-			found = cells_add_scaled(study, i, clients, err);
-		}
-	}
 	json_decref(halved);
+	if (found) {
+		before->searching = false;
+		found = cells_add_scaled(study, (size_t)(before - study->cells), clients, err) &&
+			study_cell_of(study, trial);
+	}
 	return found || error_usage(err, "it holds a trial that this command would not run");
 }
 
@@ -62,7 +62,9 @@ bool study_resume(struct study *study, const char *path, struct error *err)
 		return error_hint(err, "repeat the command that made it, with --resume");
 	}
 	for (size_t i = json_array_size(trials); i-- > 0;)
-		if (!json_get_flag(json_array_get(trials, i), "valid"))
+		if (json_get_flag(json_array_get(trials, i), "valid"))
+			study_count_trial(study, json_array_get(trials, i));
+		else
 			json_array_remove(trials, i);
 	json_set_text(saved, "status", "running");
 	json_object_set(saved, "warnings", json_object_get(study->result, "warnings"));

@@ -12,6 +12,8 @@
 struct rounds {
 	struct study *study;
 	struct progress progress;
+	size_t saved_count; /* of trials, at the last save */
+	uint64_t saved_ns;
 	bool skipped; /* some trial was not run */
 	struct error *err;
 };
@@ -78,13 +80,26 @@ static json_t *add_record(struct study *study, const struct study_cell *cell, ui
 							 "warnings", "negotiated", "phases"));
 	}
 	json_array_append_new(json_member_array(study->result, "trials"), record);
+	study_count_trial(study, record);
 	return record;
 }
 
+/* Each save writes the whole result, so one after every trial would take the square of their number. Past the
+ * first hundred, a save waits until the trials have grown by 1% or a minute has gone by. */
 static bool save(struct rounds *r)
 {
-	return !r->study->checkpoint ||
-	       r->study->checkpoint(r->study->checkpoint_arg, r->study->result, r->err);
+	struct study *study = r->study;
+	size_t count = json_array_size(json_object_get(study->result, "trials"));
+
+	if (!study->checkpoint ||
+	    (100 * (count - r->saved_count) < count && clock_now_ns() - r->saved_ns < 60 * NS_PER_S))
+		return true;
+
+	bool ok = study->checkpoint(study->checkpoint_arg, study->result, r->err);
+
+	r->saved_count = count;
+	r->saved_ns = clock_now_ns();
+	return ok;
 }
 
 static void note_left_behind(struct study *study, const struct trial *trial)
@@ -272,7 +287,7 @@ static bool run_round(struct rounds *r, uint64_t round)
 	for (size_t i = 0; ok && i < study->cell_count && !interrupts_check(&study->interrupts); i++) {
 		const struct study_cell *cell = &study->cells[order[i]];
 
-		if (study_has_trial(study, cell, round))
+		if (cell_has_trial(cell, round))
 			continue;
 		if (study->abandoned[cell->target])
 			skip_trial(r, cell);

@@ -112,6 +112,7 @@ struct study *study_new(const struct arguments *args, const struct option_group 
 
 	study->args = args;
 	study->left_behind = json_array();
+	study->cell_places = json_object();
 	study->abandoned = xcalloc(args->operand_count, sizeof(*study->abandoned));
 	if (option_apply(study_options, args->settings, &study->config, err)) {
 		study->result = result_new("run", study->config.label);
@@ -131,21 +132,11 @@ void study_free(struct study *study)
 		cell_free(&study->cells[i]);
 	json_decref(study->result);
 	json_decref(study->left_behind);
+	json_decref(study->cell_places);
 	program_cache_free(&study->loads);
 	free(study->cells);
 	free(study->abandoned);
 	free(study);
-}
-
-bool study_has_trial(const struct study *study, const struct study_cell *cell, uint64_t round)
-{
-	const json_t *trials = json_object_get(study->result, "trials");
-
-	for (size_t i = 0; i < json_array_size(trials); i++)
-		if (json_get_count(json_array_get(trials, i), "round") == round &&
-		    cell_matches(cell, json_array_get(trials, i)))
-			return true;
-	return false;
 }
 
 static void print_cell(const struct study_cell *cell, FILE *out)
@@ -176,7 +167,7 @@ void study_print_plan(const struct study *study, FILE *out, bool every_cell)
 
 	for (const struct study_cell *cell = study->cells; cell < study->cells + study->cell_count; cell++) {
 		for (uint64_t round = 1; round <= rounds; round++) {
-			bool due = !study_has_trial(study, cell, round);
+			bool due = !cell_has_trial(cell, round);
 
 			trials += due;
 			total_ns += due ? cell->duration_ns : 0;

@@ -29,8 +29,9 @@ struct study_cell {
 	char *title;	   /* for people: what sets it apart from the other cells */
 	struct credentials credentials;
 	uint64_t duration_ns, needed_bytes;
-	bool exact;	/* of the duration */
-	bool searching; /* --clients auto: the largest count of its curve so far */
+	bool *has_round; /* for each round, whether the result has its trial; or NULL */
+	bool exact;	 /* of the duration */
+	bool searching;	 /* --clients auto: the largest count of its curve so far */
 };
 
 struct study {
@@ -38,6 +39,7 @@ struct study {
 	const struct arguments *args;
 	struct study_cell *cells;
 	size_t cell_count;
+	json_t *cell_places; /* by result_cell_key() */
 	uint64_t seed;
 	struct program_cache loads;
 	json_t *result;
@@ -46,7 +48,7 @@ struct study {
 	bool *abandoned;       /* for each target: it stopped answering */
 	struct remote *server; /* while it runs with --server */
 	struct team *team;     /* borrowed: the client hosts under sharebench-mpi; else NULL */
-	/* Optional. Called after each trial. */
+	/* Optional. Called after each trial; in a large study of short ones, after some. */
 	bool (*checkpoint)(const void *arg, const json_t *result, struct error *err);
 	const void *checkpoint_arg;
 };
@@ -81,7 +83,11 @@ struct trial *cell_trial(struct study *study, const struct study_cell *cell, str
 /* Whether a trial's record is of this cell. */
 bool cell_matches(const struct study_cell *cell, const json_t *trial);
 void cell_free(struct study_cell *cell);
-bool study_has_trial(const struct study *study, const struct study_cell *cell, uint64_t round);
+/* The cell of a trial's record, or NULL. */
+struct study_cell *study_cell_of(const struct study *study, const json_t *trial);
+/* Notes that the result has this record, which must be of a cell. */
+void study_count_trial(struct study *study, const json_t *trial);
+bool cell_has_trial(const struct study_cell *cell, uint64_t round);
 /* Runs each command of --setup or --teardown. */
 bool study_run_commands(struct study *study, const char *option, const struct study_cell *cell,
 			uint64_t round, struct error *err);
