@@ -7,7 +7,9 @@ if cmocka.found()
 endif
 
 if get_option('fuzzers')
+  replaced = {'nfs_client': '-Wl,--wrap=socket_connect,--wrap=socket_remote'}
   foreach name : fuzzers
-    executable('fuzz_' + name, 'fuzz' / 'fuzz_' + name + '.c', dependencies: core, link_args: '-fsanitize=fuzzer')
+    executable('fuzz_' + name, 'fuzz' / 'fuzz_' + name + '.c', dependencies: core,
+      link_args: ['-fsanitize=fuzzer', replaced.get(name, [])])
   endforeach
 endif
