@@ -13,3 +13,4 @@ sources += files(
   'sizes.c',
   'study.c',
 )
+unit_tests += ['bare_share']

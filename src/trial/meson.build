@@ -11,4 +11,4 @@ sources += files(
   'window.c',
   'worker.c',
 )
-unit_tests += ['series', 'trial']
+unit_tests += ['guard', 'series', 'trial']
