@@ -32,3 +32,9 @@ def test_progress_gives_the_same_figure_as_the_result(tmp_path):
     for phase in outcome.json()["trials"][0]["phases"]:
         shown = re.search(rf"{phase['name']} ([\d,.]+) files/s", outcome.stderr)[1]
         assert abs(float(shown.replace(",", "")) / phase["items_per_second"] - 1) < 0.01
+
+
+def test_a_trend_does_not_deny_a_change_that_it_could_not_have_seen(tmp_path):
+    for name in ("a.json", "b.json"):  # one round each
+        sharebench("run", "null:", "--workload", "smallfiles", "--files", 3, "--json", tmp_path / name)
+    assert "with no proven change" in sharebench("report", "a.json", "b.json", "--html", "-", cwd=tmp_path).stdout

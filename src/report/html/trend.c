@@ -224,9 +224,9 @@ static void add_headline(struct document *doc, const struct history *history, co
 	char *overall = describe_verdicts(history->overall, 1);
 
 	document_origin(doc, "report", " · a trend");
-	document_element(doc, tag, "%zu results, with %s real change%s. The newest against the oldest: %s.",
-			 history->count, changes ? format_count(changes).text : "no", changes > 1 ? "s" : "",
-			 overall);
+	document_element(doc, tag, "%zu results, with %s %s change%s. The newest against the oldest: %s.",
+			 history->count, changes ? format_count(changes).text : "no",
+			 changes ? "real" : "proven", changes > 1 ? "s" : "", overall);
 	free(overall);
 	if (single)
 		document_markup(
