@@ -6,6 +6,7 @@
 #include "wire/tbench.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct serve_config {
 	const char *listen;
@@ -39,17 +40,19 @@ static const struct option_def serve_options[] = {
 	{ 0 },
 };
 
-/* Reads "HOST:PORT", "[V6]:PORT", ":PORT", "HOST", or "V6". The host is the caller's to free. */
+/* Reads "HOST:PORT", "[V6]:PORT", ":PORT", "PORT", "HOST", or "V6". The host is the caller's to free. */
 static bool parse_listen(const char *text, struct endpoint *on, struct error *err)
 {
 	const char *colon = strrchr(text, ':'), *end = text + strlen(text);
 	bool bracketed = *text == '[',
 	     has_port = colon && (bracketed ? colon[-1] == ']' : colon == strchr(text, ':'));
+	bool only_port = *text > '0' && !text[strspn(text, "0123456789")]; /* "0" is short for 0.0.0.0 */
+	const char *digits = only_port ? text : has_port ? colon + 1 : NULL;
 	char *rest = NULL;
-	long port = has_port ? strtol(colon + 1, &rest, 10) : TBENCH_PORT;
+	long port = digits ? strtol(digits, &rest, 10) : TBENCH_PORT;
 
-	end = has_port ? colon : end;
-	if (port < 0 || port > UINT16_MAX || (rest && (*rest || rest == colon + 1)) ||
+	end = only_port ? text : has_port ? colon : end;
+	if (port < 0 || port > UINT16_MAX || (rest && (*rest || rest == digits)) ||
 	    (bracketed && end[-1] != ']'))
 		return error_usage(
 			err, "--listen: \"%s\" is not an address; write it like 192.0.2.1:7003 or [::1]:7003",

@@ -64,6 +64,17 @@ def test_a_login_as_other_tools_write_it_works_and_stays_secret(tmp_path, start_
     assert outcome.returncode == 0 and "cr#t" not in outcome.stdout + outcome.stderr, outcome
 
 
+@pytest.mark.parametrize("form, advice", [("{}\r", "line ending"), ('"{}"', "quotes round it"), ("", "was empty")])
+def test_a_password_that_was_harmed_on_its_way_is_explained(samba, form, advice):
+    outcome = sharebench("run", samba.url, env={"SHAREBENCH_PASSWORD": form.format(samba.password)})
+    assert outcome.returncode == 1 and advice in outcome.stderr and samba.password not in outcome.stderr, outcome
+
+
+def test_a_port_alone_listens_on_loopback(namespace, start_sharebench):
+    serve = start_sharebench("serve", "--listen", 7004, lab=namespace)
+    assert serve.stdout.readline() in ("listening on 127.0.0.1:7004\n", "listening on [::1]:7004\n")
+
+
 @pytest.mark.parametrize("words, advice", [
     (["--password", "x"], "SHAREBENCH_PASSWORD"),
     (["-U", "me"], "name the user in the URL"),

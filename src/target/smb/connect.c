@@ -137,10 +137,12 @@ struct session *smb_connect(const struct target *target, const struct session_se
 			    setup->root);
 	system_random(&s->lease_salt, sizeof(s->lease_salt));
 	smb_channel_init(&s->channel, setup->depth, &s->base.round_trips);
-	if (!open_link(&s->channel.link, s, setup, err))
-		error_hint(err, "check the host and the port, and that an SMB server runs there");
-	else if (negotiate(s, setup, err) && smb_log_in(s, err) && smb_enter_share(s, err))
+	if (!open_link(&s->channel.link, s, setup, err)) {
+		if (err->kind == ERROR_RUN)
+			error_hint(err, "check the host and the port, and that an SMB server runs there");
+	} else if (negotiate(s, setup, err) && smb_log_in(s, err) && smb_enter_share(s, err)) {
 		return &s->base;
+	}
 	free_session(s);
 	return NULL;
 }

@@ -62,6 +62,21 @@ static const char *refusal_reason(const struct smb_session *s, uint32_t status)
 					  : "check the server's log";
 }
 
+/* What may have happened to the right password on its way here, or NULL. It quotes none of it. */
+static const char *password_slip(const struct target *target)
+{
+	const char *password = target->credentials.password;
+	size_t length = password ? strlen(password) : 0;
+
+	if (password && !length)
+		return "the password was empty";
+	if (length && strchr(" \t\r\n", password[length - 1]))
+		return "the password ends in a blank or a line ending, as from a file saved in Windows";
+	if (length > 1 && strchr("\"'", *password) && password[length - 1] == *password)
+		return "the password has quotes round it, and they count as part of it";
+	return target->url.password ? "in a URL, a password's % is written %25" : NULL;
+}
+
 static bool refused(const struct smb_session *s, uint32_t status, struct error *err)
 {
 	const char *user = s->target->credentials.user;
@@ -72,6 +87,8 @@ static bool refused(const struct smb_session *s, uint32_t status, struct error *
 	error_format(err, harmless ? ERROR_RUN : ERROR_LOGIN, "the login%s%s was refused (%s): %s",
 		     user ? " of " : "", user ? user : "", ntstatus_name(status).text,
 		     refusal_reason(s, status));
+	if ((status == NT_LOGON_FAILURE || status == NT_WRONG_PASSWORD) && password_slip(s->target))
+		error_hint(err, "%s", password_slip(s->target));
 	return false;
 }
 
