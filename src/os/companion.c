@@ -31,28 +31,13 @@ static void become_companion(int channel, bool speaks)
 bool companion_start(struct process *process, bool speaks, int (*body)(void *arg, int channel), void *arg,
 		     struct error *err)
 {
-	int ends[2];
-
-	*process = (struct process){ .channel = -1 };
-	if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
-		return error_errno(err, "cannot make a channel");
-	fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-	fcntl(ends[1], F_SETFD, FD_CLOEXEC);
-
-	pid_t pid = fork();
-
-	if (pid == 0) {
-		become_companion(ends[1], speaks);
-		exit(body(arg, ends[1]));
+	if (!process_fork(process, "a process", err))
+		return false;
+	if (!process->pid) {
+		become_companion(process->channel, speaks);
+		exit(body(arg, process->channel));
 	}
-	if (pid < 0) {
-		error_errno(err, "cannot start a process");
-		close(ends[0]);
-	} else {
-		*process = (struct process){ .pid = pid, .channel = ends[0] };
-	}
-	close(ends[1]);
-	return pid > 0;
+	return true;
 }
 
 void companion_use_all_cpus(void)

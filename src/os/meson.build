@@ -19,9 +19,9 @@ sources += files(
 )
 
 if host_machine.system() == 'linux' and not get_option('portable')
-  sources += files('poller_epoll.c')
+  sources += files('poller_epoll.c', 'poller_queue.c')
 elif host_machine.system() in ['freebsd', 'darwin']
-  sources += files('poller_kqueue.c')
+  sources += files('poller_kqueue.c', 'poller_queue.c')
 else
   sources += files('poller_poll.c')
 endif

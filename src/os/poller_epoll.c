@@ -1,43 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /* The poller on Linux. Sockets are registered once, edge-triggered, so a wait costs no extra call. */
-#include "os/fiber.h"
+#include "os/poller_queue.h"
 
-#include <errno.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <sys/epoll.h>
-#include <unistd.h>
-
-struct poller {
-	int fd;
-	struct epoll_event events[256];
-};
 
 struct poller *poller_new(struct error *err)
 {
-	int fd = epoll_create1(EPOLL_CLOEXEC);
-
-	if (fd < 0) {
-		error_errno(err, "cannot make an epoll instance");
-		return NULL;
-	}
-
-	struct poller *poller = xmalloc(sizeof(*poller));
-
-	poller->fd = fd;
-	return poller;
-}
-
-void poller_free(struct poller *poller)
-{
-	if (poller)
-		close(poller->fd);
-	free(poller);
-}
-
-int poller_descriptor(const struct poller *poller)
-{
-	return poller->fd;
+	return poller_around(epoll_create1(0), sizeof(struct epoll_event), err);
 }
 
 bool poller_add(struct poller *poller, struct watch *watch)
@@ -62,14 +32,14 @@ size_t poller_wait(struct poller *poller, uint64_t timeout_ns, struct watch **ch
 			return 0;
 	}
 
+	struct epoll_event *found = poller->events;
 	int timeout_ms = timeout_ns == CLOCK_NEVER ? -1 : (int)min_u64(timeout_ns / NS_PER_MS, 60000);
-	int count = epoll_wait(poller->fd, poller->events, (int)min_u64(most, COUNT_OF(poller->events)),
-			       timeout_ms);
+	int count = epoll_wait(poller->fd, found, (int)min_u64(most, POLLER_EVENTS), timeout_ms);
 
 	for (int i = 0; i < count; i++) {
-		uint32_t events = poller->events[i].events;
+		uint32_t events = found[i].events;
 
-		changed[i] = poller->events[i].data.ptr;
+		changed[i] = found[i].data.ptr;
 		changed[i]->ready |= (events & (EPOLLIN | EPOLLERR) ? POLL_READABLE : 0U) |
 				     (events & (EPOLLOUT | EPOLLERR) ? POLL_WRITABLE : 0U) |
 				     (events & (EPOLLRDHUP | EPOLLHUP) ? POLL_ENDED : 0U);

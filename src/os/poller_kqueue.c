@@ -1,46 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 /* The poller on FreeBSD and macOS. Sockets are registered once, edge-triggered, as with epoll. A kqueue does
  * not survive fork(), so each worker makes its own. */
-#include "os/fiber.h"
+#include "os/poller_queue.h"
 
 #include <sys/types.h>
 
-#include <fcntl.h>
-#include <stdlib.h>
 #include <sys/event.h>
-#include <unistd.h>
-
-struct poller {
-	int fd;
-	struct kevent events[256];
-};
 
 struct poller *poller_new(struct error *err)
 {
-	int fd = kqueue();
-
-	if (fd < 0) {
-		error_errno(err, "cannot make a kqueue");
-		return NULL;
-	}
-	fcntl(fd, F_SETFD, FD_CLOEXEC);
-
-	struct poller *poller = xmalloc(sizeof(*poller));
-
-	poller->fd = fd;
-	return poller;
-}
-
-void poller_free(struct poller *poller)
-{
-	if (poller)
-		close(poller->fd);
-	free(poller);
-}
-
-int poller_descriptor(const struct poller *poller)
-{
-	return poller->fd;
+	return poller_around(kqueue(), sizeof(struct kevent), err);
 }
 
 static bool change(const struct poller *poller, struct watch *watch, unsigned short action)
@@ -69,11 +38,11 @@ void poller_remove(struct poller *poller, struct watch *watch)
 size_t poller_wait(struct poller *poller, uint64_t timeout_ns, struct watch **changed, size_t most)
 {
 	struct timespec timeout = clock_timespec(min_u64(timeout_ns, 60 * NS_PER_S));
-	int count = kevent(poller->fd, NULL, 0, poller->events, (int)min_u64(most, COUNT_OF(poller->events)),
-			   &timeout);
+	struct kevent *found = poller->events;
+	int count = kevent(poller->fd, NULL, 0, found, (int)min_u64(most, POLLER_EVENTS), &timeout);
 
 	for (int i = 0; i < count; i++) {
-		const struct kevent *event = &poller->events[i];
+		const struct kevent *event = &found[i];
 
 		/* On the write filter, EV_EOF only says that we can send no more. */
 		changed[i] = event->udata;

@@ -122,36 +122,46 @@ static void become_worker(pid_t supervisor, int channel)
 	drop_descriptors(channel);
 }
 
-bool process_start(struct process *process, void (*body)(void *arg, int channel), void *arg,
-		   struct error *err)
+bool process_fork(struct process *process, const char *what, struct error *err)
 {
-	pid_t supervisor = getpid();
 	int ends[2];
 
 	*process = (struct process){ .channel = -1 };
 	if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
-		return error_errno(err, "cannot make a channel to a worker");
+		return error_errno(err, "cannot make a channel to %s", what);
 	fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-	/* A worker that stops half way through a message must not stop its supervisor. */
-	setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){ .tv_sec = 10 },
-		   sizeof(struct timeval));
+	fcntl(ends[1], F_SETFD, FD_CLOEXEC);
 
 	pid_t pid = fork();
 
-	if (pid == 0) {
-		become_worker(supervisor, ends[1]);
+	if (pid < 0) {
+		error_errno(err, "cannot start %s", what);
+		close(ends[0]);
+		close(ends[1]);
+		return false;
+	}
+	*process = (struct process){ .pid = pid, .channel = ends[pid == 0] };
+	close(ends[pid != 0]);
+	return true;
+}
+
+bool process_start(struct process *process, void (*body)(void *arg, int channel), void *arg,
+		   struct error *err)
+{
+	pid_t supervisor = getpid();
+
+	if (!process_fork(process, "a worker", err))
+		return error_hint(err, "use fewer clients, or raise the limit on processes (ulimit -u) or on "
+				       "open files (ulimit -n)");
+	if (!process->pid) {
+		become_worker(supervisor, process->channel);
 		body(arg, CHANNEL_FD);
 		_exit(0);
 	}
-	if (pid < 0) {
-		error_errno(err, "cannot start a worker");
-		error_hint(err, "use fewer clients, or raise the limit on processes (ulimit -u)");
-		close(ends[0]);
-	} else {
-		*process = (struct process){ .pid = pid, .channel = ends[0] };
-	}
-	close(ends[1]);
-	return pid > 0;
+	/* A worker that stops half way through a message must not stop its supervisor. */
+	setsockopt(process->channel, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){ .tv_sec = 10 },
+		   sizeof(struct timeval));
+	return true;
 }
 
 static int whole_ms(uint64_t ns)

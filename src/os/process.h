@@ -18,6 +18,9 @@ struct process {
 	bool has_input;
 };
 
+/* Like fork(), with a channel between the two: in the child, `pid` is 0 and `channel` is its own end. `what`
+ * names the child in the error. */
+bool process_fork(struct process *process, const char *what, struct error *err);
 /* The worker has no descriptor but its channel, leaves Ctrl-C to the supervisor, and dies with it. */
 bool process_start(struct process *process, void (*body)(void *arg, int channel), void *arg,
 		   struct error *err);

@@ -5,11 +5,9 @@
 #include "base/buffer.h"
 #include "remote/agent.h"
 
-#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 /* The first colon outside brackets, unless a slash comes before it. */
@@ -68,33 +66,18 @@ static void become_shell(const char *host, const char *rsh, const char *program)
 bool shell_start(struct process *process, const char *host, const char *rsh, const char *program,
 		 struct error *err)
 {
-	int ends[2];
-
-	if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
-		return error_errno(err, "cannot make a channel to the server");
-	fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-
-	pid_t pid = fork();
-
-	if (pid == 0) {
-		dup2(ends[1], STDIN_FILENO);
-		dup2(ends[1], STDOUT_FILENO);
-		close(ends[0]);
-		close(ends[1]);
-		if (host) {
-			become_shell(host, rsh, program);
-			_exit(127);
-		}
-		setsid(); /* like one over ssh, it cleans up after a signal to our whole group */
-		unsetenv("SSH_CONNECTION");
-		_exit(agent_main());
+	if (!process_fork(process, "a process for --server", err))
+		return false;
+	if (process->pid)
+		return true;
+	dup2(process->channel, STDIN_FILENO);
+	dup2(process->channel, STDOUT_FILENO);
+	close(process->channel);
+	if (host) {
+		become_shell(host, rsh, program);
+		_exit(127);
 	}
-	if (pid < 0) {
-		error_errno(err, "cannot start a process for --server");
-		close(ends[0]);
-	} else {
-		*process = (struct process){ .pid = pid, .channel = ends[0] };
-	}
-	close(ends[1]);
-	return pid > 0;
+	setsid(); /* like one over ssh, it cleans up after a signal to our whole group */
+	unsetenv("SSH_CONNECTION");
+	_exit(agent_main());
 }
