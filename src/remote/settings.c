@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What the server's own files say: Samba's and the export's settings. Only those that bear on speed are
  * taken, so no name or secret of the site reaches a result. */
+#include "base/servers.h"
 #include "probe/tree.h"
 #include "remote/agent.h"
 
@@ -179,16 +180,17 @@ static bool read_kernel_exports(struct tree *tree, const char *directory, json_t
 }
 
 /* The configuration of a running server, if it is of the kind that we look for. */
-static const char *file_of(struct tree *tree, const char *pid, bool smb)
+static const char *file_of(struct tree *tree, const char *pid, const char *scheme)
 {
 	const char *name = isdigit((unsigned char)*pid) ? tree_text(tree, "/proc/%s/comm", pid) : NULL;
+	const struct file_server *server = name ? file_server_find(scheme, name) : NULL;
 
-	if (!name || strcmp(name, smb ? "smbd" : "ganesha.nfsd") != 0)
+	if (!server)
 		return NULL;
 
-	const char *path = smb ? option_of(tree, pid, 's', "--configfile=") : option_of(tree, pid, 'f', NULL);
+	const char *path = option_of(tree, pid, server->file_letter, server->file_option);
 
-	return path ? path : smb ? "/etc/samba/smb.conf" : "/etc/ganesha/ganesha.conf";
+	return path ? path : server->usual_file;
 }
 
 void agent_read_settings(const char *root, const char *scheme, const char *share, const char *directory,
@@ -206,7 +208,7 @@ void agent_read_settings(const char *root, const char *scheme, const char *share
 
 	for (char **pid = tree_list(&tree, "/proc"); !serves && *pid; pid++) {
 		json_object_clear(found);
-		path = file_of(&tree, *pid, smb);
+		path = file_of(&tree, *pid, scheme);
 		serves = path && (smb ? read_samba(&tree, path, share, directory, found)
 				      : read_ganesha(&tree, path, directory, found));
 	}
