@@ -110,9 +110,9 @@ struct totals meter_sum(const struct meter *meter, enum period period)
 char *meter_describe_call(const struct meter_client *client)
 {
 	static const char *const activities[] = { "connecting", "disconnecting", "keeping the session alive",
-						  "evicting", "reading" };
+						  "evicting" };
 	uint32_t call = client->call, line = client->line;
-	bool has_place = call < OP_KINDS || call >= CALL_EVICT;
+	bool has_place = call < OP_KINDS || call == CALL_EVICT;
 	struct buffer text = { 0 };
 
 	if (has_place && line)

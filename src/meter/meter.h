@@ -53,7 +53,7 @@ enum period { PERIOD_WARMUP, PERIOD_WINDOW, PERIOD_KINDS };
 enum cache_state { CACHE_UNSAID, CACHE_COLD, CACHE_UNVERIFIED, CACHE_JUST_WRITTEN, CACHE_WARM };
 
 /* Activities that are watched like operations, and not counted. */
-enum { CALL_CONNECT = OP_KINDS, CALL_DISCONNECT, CALL_IDLE, CALL_EVICT, CALL_WALK };
+enum { CALL_CONNECT = OP_KINDS, CALL_DISCONNECT, CALL_IDLE, CALL_EVICT };
 
 struct meter_client {
 	/* The call in flight, or the last one. The deadline is 0 only while the client has no work, so that a

@@ -5,7 +5,7 @@
 #include "wire/nfs/nfs.h"
 
 /* Version 2 knows only IPv4. Procedure 3 is GETPORT there, and GETADDR in version 3. */
-enum { PORTMAP_PORT = 111, PORTMAP_FOR_IPV4 = 2, PORTMAP_FOR_IPV6 = 3, PORTMAP_FIND = 3 };
+enum { PORTMAP_FOR_IPV4 = 2, PORTMAP_FOR_IPV6 = 3, PORTMAP_FIND = 3 };
 enum { MOUNT_VERSION = 3, MOUNT_PATH_MAX = 1024 };
 enum mount_procedure { MOUNT_MNT = 1, MOUNT_UMNT = 3, MOUNT_EXPORT = 5 };
 
