@@ -81,6 +81,13 @@ void meter_set_window(struct meter_control *control, uint64_t start_ns, uint64_t
 		atomic_store(&control->window_end_ns, 0);
 }
 
+void meter_cap_window(struct meter_control *control, uint64_t end_ns)
+{
+	uint64_t open_ns = CLOCK_NEVER;
+
+	atomic_compare_exchange_strong(&control->window_end_ns, &open_ns, end_ns);
+}
+
 void meter_fail(struct meter_control *control, const struct error *cause)
 {
 	int none = 0;

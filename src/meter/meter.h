@@ -102,6 +102,8 @@ void meter_free(struct meter *meter);
 void meter_reset(struct meter *meter);
 
 void meter_set_window(struct meter_control *control, uint64_t start_ns, uint64_t end_ns);
+/* Gives the window an end, unless it has one. */
+void meter_cap_window(struct meter_control *control, uint64_t end_ns);
 /* Stops every client. The first cause is the one that is kept. */
 void meter_fail(struct meter_control *control, const struct error *cause);
 bool meter_failed(const struct meter_control *control);

@@ -240,8 +240,7 @@ static void measure_phase(struct run *run, size_t index, struct window *window)
 		window->start_ns = window->began_ns = clock_now_ns();
 		window->end_ns = CLOCK_NEVER;
 		meter_set_window(meter->control, 0,
-				 trial->config.time_ns ? window->start_ns + trial->config.time_ns
-						       : CLOCK_NEVER);
+				 CLOCK_NEVER); /* the first client starts the clock of --time */
 		start_clients(run, index);
 	}
 	watch_window(run, window);

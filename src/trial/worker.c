@@ -100,10 +100,13 @@ static void prepare_client(struct worker *worker, struct client *client)
 
 static void run_client(struct worker *worker, struct client *client)
 {
-	(void)worker;
+	uint64_t time_ns = worker->trial->config.time_ns;
+
 	client->pace.started = false;
 	client_unwatch(client);
 	gauge_set(&client->meter->started_ns, client->now_ns);
+	if (time_ns && !client->phase->endless)
+		meter_cap_window(client->control, client->now_ns + time_ns);
 	client->phase->run(client);
 	gauge_set(&client->meter->finished_ns, clock_now_ns());
 	client_past_setup(client);

@@ -76,7 +76,7 @@ def test_a_loop_goes_round_the_file_until_the_time_is_up(place):
     got = place.phases("stream", "--size", "12K", "--block-size", "4K", "--loop", "--time", "500ms", "--verify",
                        "--flush", "off")
     assert got["write"]["bytes_written"] > 12 * KIB and got["read"]["bytes_read"] > 12 * KIB
-    assert got["write"]["seconds"] >= 0.49 and got["read"]["seconds"] >= 0.49
+    assert got["write"]["seconds"] >= 0.5 and got["read"]["seconds"] >= 0.5
 
 
 @pytest.mark.parametrize("flush, intervals", [("end", [8, 8, 8, 8]), ("staggered", [2, 4, 7, 8])])
