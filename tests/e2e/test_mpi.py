@@ -121,7 +121,7 @@ def test_only_rank_0_needs_the_load_and_the_job_file(cluster, start, tmp_path):
         assert host["conditions"]["cpu.allowed_count"] >= len(os.sched_getaffinity(0))
 
 
-@pytest.mark.slow
+@pytest.mark.alone
 def test_four_hosts_behind_their_own_links_give_four_times_one(cluster, spread, start_samba, tmp_path, memory):
     lab = start_samba(namespace=cluster.server, data=memory)
     for index in range(4):

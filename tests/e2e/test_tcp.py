@@ -194,7 +194,7 @@ def test_a_port_in_use_is_named(serve):
     assert outcome.returncode == 1 and "in use" in outcome.stderr
 
 
-@pytest.mark.slow
+@pytest.mark.alone
 def test_a_shaped_link_is_never_beaten_and_saturates_at_its_rate(namespace_pair, start_serve):
     server, client = namespace_pair("100mbit")
     result = measure(start_serve(namespace=server).url, "-w", "stream", "--size", "1G", "--block-size", "64K",
