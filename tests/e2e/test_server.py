@@ -6,12 +6,12 @@ import os
 import shutil
 import signal
 import socket
-from pathlib import Path
 
 import pytest
 
 import diagnose_rig
 import testbed
+from faults_site import living_in, ours
 from helpers import measure, need, need_root, sharebench, wait_until
 from loads import ONCE
 
@@ -117,17 +117,8 @@ def start_diagnosis(start_sharebench, site, path):
     return process
 
 
-def processes_in(network):
-    return {Path(f"/proc/{pid}/comm") for pid in testbed.call("ip", "netns", "pids", network.name).split()}
-
-
 def agents_in(network):
-    def is_agent(comm):
-        try:
-            return comm.read_text() == "sharebench\n"
-        except OSError:
-            return False
-    return [comm for comm in processes_in(network) if is_agent(comm)]
+    return ours(living_in(network))
 
 
 def peer_answers(site, port, source):
