@@ -106,6 +106,17 @@ static void flag_outliers(struct measure *measure)
 	free(rates);
 }
 
+static enum metric headline_of(const struct measure *measure, const json_t *phase)
+{
+	if (*measure->unit && measure->means[METRIC_ITEMS].value > 0)
+		return METRIC_ITEMS;
+	/* At a set rate, a replay's bytes tell which stretch of the load was played, and not how fast. */
+	if (json_get_number(phase, "offered_ops_per_second") > 0 &&
+	    strcmp(json_get_text(phase, "name"), "replay") == 0)
+		return METRIC_OPS;
+	return measure->means[METRIC_MB].value > 0 ? METRIC_MB : METRIC_OPS;
+}
+
 void measure_sum_up(struct measure *measure)
 {
 	const json_t *first = measure->runs[0].phase;
@@ -125,10 +136,7 @@ void measure_sum_up(struct measure *measure)
 	for (size_t i = 1; i < measure->run_count; i++)
 		if (strcmp(measure->cache, json_get_text(measure->runs[i].phase, "cache")) != 0)
 			measure->cache = "mixed";
-	if (*measure->unit && measure->means[METRIC_ITEMS].value > 0)
-		measure->headline = METRIC_ITEMS;
-	else
-		measure->headline = measure->means[METRIC_MB].value > 0 ? METRIC_MB : METRIC_OPS;
+	measure->headline = headline_of(measure, first);
 	flag_outliers(measure);
 }
 
