@@ -29,6 +29,26 @@ static bool find_cell_of(struct study *study, const json_t *trial, struct error 
 	return found || error_usage(err, "it holds a trial that this command would not run");
 }
 
+/* A load file may have been edited or imported again since, and keep its name. `seen` spares planning it for
+ * every trial. The user's commands are free to write it anew. */
+static bool has_same_load(struct study *study, const json_t *trial, json_t *seen, struct error *err)
+{
+	const char *hash = json_get_text(json_object_get(trial, "load"), "sha256");
+	const char *name = json_get_text(trial, "workload");
+
+	if (!*hash || strcmp(json_get_text(seen, name), hash) == 0 || study->config.setup ||
+	    study->config.teardown)
+		return true;
+	json_set_text(seen, name, hash);
+
+	struct trial *planned = cell_trial(study, study_cell_of(study, trial), err);
+	bool same = planned && (strcmp(json_get_text(planned->plan->facts, "sha256"), hash) == 0 ||
+				error_usage(err, "the load %s has changed since", name));
+
+	trial_free(planned);
+	return same;
+}
+
 static bool is_same_study(struct study *study, const json_t *saved, struct error *err)
 {
 	const json_t *ours = json_object_get(study->result, "targets"),
@@ -41,10 +61,18 @@ static bool is_same_study(struct study *study, const json_t *saved, struct error
 			return error_usage(err, "its targets are not these");
 	if (json_get_count(saved, "seed") != study->seed || strcmp(json_get_text(saved, "kind"), "run") != 0)
 		return error_usage(err, "it has another seed, or is not the result of a run");
-	for (size_t i = 0; i < json_array_size(trials); i++)
-		if (!find_cell_of(study, json_array_get(trials, i), err))
-			return false;
-	return true;
+
+	json_t *seen = json_object();
+	bool same = true;
+
+	for (size_t i = 0; same && i < json_array_size(trials); i++) {
+		const json_t *trial = json_array_get(trials, i);
+
+		same = find_cell_of(study, trial, err) &&
+		       (!json_get_flag(trial, "valid") || has_same_load(study, trial, seen, err));
+	}
+	json_decref(seen);
+	return same;
 }
 
 bool study_resume(struct study *study, const char *path, struct error *err)

@@ -26,22 +26,40 @@ static bool same_setting(const struct study_cell *a, const struct study_cell *b,
 	return first == second || json_equal(first, second);
 }
 
-/* The user is asked once for each account. */
-static bool find_credentials(struct study *study, struct study_cell *cell, struct error *err)
+/* All that decides the login, and nothing of the share or the directory. The caller frees it. */
+static char *account_of(const struct target *target)
 {
-	for (const struct study_cell *other = study->cells; other < cell; other++) {
-		if (other->credentials.password && strcmp(other->url, cell->url) == 0 &&
-		    same_setting(other, cell, "credentials")) {
-			credentials_copy(&cell->credentials, &other->credentials);
-			return true;
-		}
-	}
+	const struct url *url = &target->url;
+	json_t *parts =
+		json_pack("[s o o o i o o]", url->scheme, json_text(url->domain), json_text(url->user),
+			  json_text(url->host), url->port, json_text(url->password),
+			  json_text(settings_get(target->settings, "credentials")));
+	char *account = json_dumps(parts, 0);
 
+	json_decref(parts);
+	return account;
+}
+
+/* The user is asked once for each account. `known` maps accounts to the cells that have their passwords. */
+static bool find_credentials(struct study *study, struct study_cell *cell, json_t *known, struct error *err)
+{
 	struct target *target = target_new(cell->url, cell->settings, err);
-	bool ok = target && (!target->ops->find_credentials || target->ops->find_credentials(target, err));
 
-	if (ok)
+	if (!target)
+		return false;
+
+	char *account = account_of(target);
+	bool ok = true;
+
+	if (json_object_get(known, account)) {
+		credentials_copy(&cell->credentials,
+				 &study->cells[json_get_count(known, account)].credentials);
+	} else if (target->ops->find_credentials && (ok = target->ops->find_credentials(target, err))) {
 		credentials_copy(&cell->credentials, &target->credentials);
+		if (cell->credentials.password)
+			json_set_count(known, account, (uint64_t)(cell - study->cells));
+	}
+	free(account);
 	target_free(target);
 	return ok;
 }
@@ -321,10 +339,13 @@ static bool all_valid(const json_t *trials)
 
 bool study_find_credentials(struct study *study, struct error *err)
 {
-	for (size_t i = 0; i < study->cell_count; i++)
-		if (!find_credentials(study, &study->cells[i], err))
-			return false;
-	return true;
+	json_t *known = json_object();
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < study->cell_count; i++)
+		ok = find_credentials(study, &study->cells[i], known, err);
+	json_decref(known);
+	return ok;
 }
 
 void study_conclude(struct study *study, bool ok)

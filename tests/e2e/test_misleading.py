@@ -38,3 +38,28 @@ def test_a_trend_does_not_deny_a_change_that_it_could_not_have_seen(tmp_path):
     for name in ("a.json", "b.json"):  # one round each
         sharebench("run", "null:", "--workload", "smallfiles", "--files", 3, "--json", tmp_path / name)
     assert "with no proven change" in sharebench("report", "a.json", "b.json", "--html", "-", cwd=tmp_path).stdout
+
+
+def test_a_replay_at_a_set_rate_goes_by_its_operations(tmp_path):
+    load = tmp_path / "load.txt"
+    load.write_text('NTCreateX "/f" 0x40 0x5 1 NT_STATUS_OK\nWriteX 1 0 1000 1000 NT_STATUS_OK\nClose 1 NT_STATUS_OK\n')
+
+    def units(*options):
+        sharebench("run", "null:", "--workload", load, "--passes", 2, *options, "--json", "a.json", cwd=tmp_path)
+        comparison = sharebench("compare", "a.json", "a.json", "--json", "-", cwd=tmp_path).json()
+        return [match["unit"] for match in comparison["matches"]]
+
+    assert (units(), units("--rate", 1000)) == (["MB/s"], ["ops/s", "us"])
+
+
+def test_rounds_of_two_different_loads_are_not_joined(tmp_path):
+    load, saved = tmp_path / "load.txt", tmp_path / "result.json"
+    words = ["run", "null:", "--workload", load, "--passes", 1, "--json", saved]
+    load.write_text("Echo NT_STATUS_OK\n")
+    assert sharebench(*words).returncode == sharebench(*words, "--resume", "--repeat", 2).returncode == 0
+    before = saved.read_bytes()
+
+    load.write_text("Echo NT_STATUS_OK\n" * 2)
+    outcome = sharebench(*words, "--resume", "--repeat", 3)
+    assert outcome.returncode == 2 and "load.txt has changed" in outcome.stderr, outcome
+    assert saved.read_bytes() == before
