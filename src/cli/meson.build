@@ -6,6 +6,7 @@ sources += files(
   'compare.c',
   'diagnose.c',
   'digest.c',
+  'earlier.c',
   'help.c',
   'import.c',
   'inspect.c',

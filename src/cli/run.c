@@ -3,6 +3,7 @@
 #include "cli/run.h"
 
 #include "cli/commands.h"
+#include "cli/earlier.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -52,12 +53,42 @@ bool run_prepare_outputs(const struct output_config *outputs, struct study *stud
 	return ok;
 }
 
+/* The page names these among the settings, so a reader would take them to have been applied. */
+static void warn_of_idle_settings(struct study *study)
+{
+	const struct arguments *args = study->args;
+	json_t *warnings = json_member_array(study->result, "warnings"), *value;
+	const char *name;
+	bool warms_up = false;
+
+	for (const struct study_cell *cell = study->cells; cell < study->cells + study->cell_count; cell++)
+		warms_up |= cell->duration_ns ||
+			    !(json_get_number(json_object_get(cell->identity, "params"), "warmup") > 0);
+	if (!warms_up)
+		json_add_once(warnings,
+			      "--warmup was ignored: only a replay that runs for --time, or --loop, has one");
+	json_object_foreach(study->cells->variables, name, value) {
+		char *mark = xasprintf("{%s}", name);
+		bool used = study->config.setup || study->config.teardown;
+
+		for (size_t i = 0; i < args->operand_count; i++)
+			used |= strstr(args->operands[i], mark) != NULL;
+		if (!used)
+			json_add_once(
+				warnings,
+				"--sweep %s changes nothing: no target has %s in it, and there is no --setup",
+				name, mark);
+		free(mark);
+	}
+}
+
 static bool prepare(const struct run_config *config, struct study *study, struct error *err)
 {
 	const char *json = config->outputs.json;
 
 	if (config->study.resume && (!json || strcmp(json, "-") == 0))
 		return error_usage(err, "--resume finishes the study in a file; name it with --json FILE");
+	warn_of_idle_settings(study);
 	return run_prepare_outputs(&config->outputs, study, err) &&
 	       (!config->study.resume || study_resume(study, json, err));
 }
@@ -127,11 +158,16 @@ int run_finish(const struct output_config *outputs, struct study *study, const s
 
 static int measure(const struct run_config *config, struct study *study, struct error *err)
 {
+	struct earlier_result earlier = earlier_hold(config->study.resume ? NULL : config->outputs.json);
 	struct error stop = { 0 };
 
 	if (!config->study.quiet)
 		study_print_plan(study, stderr, false);
-	return run_finish(&config->outputs, study, study_run(study, &stop) ? NULL : &stop, err);
+
+	int status = run_finish(&config->outputs, study, study_run(study, &stop) ? NULL : &stop, err);
+
+	earlier_release(&earlier, study->result);
+	return status;
 }
 
 static int run(const struct arguments *args, struct team *team, struct error *err)

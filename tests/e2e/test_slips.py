@@ -120,6 +120,36 @@ def test_the_plan_says_that_an_option_has_no_effect():
     assert "Warning: --size was ignored" in sharebench("run", "null:", "--size", "1G", "--dry-run").stdout
 
 
+def test_the_plan_names_a_warm_up_or_a_variable_that_has_no_effect():
+    def warnings(*words):
+        return [line for line in sharebench("run", *words, "--dry-run").stdout.splitlines() if "Warning" in line]
+
+    assert "--warmup was ignored" in warnings("null:", "-w", "stream", "--warmup", 5)[0]
+    assert "--sweep pol changes nothing" in warnings("./{pool}", "--sweep", "pol=a,b")[0]
+    assert not warnings("./{pool}", "--sweep", "pool=a,b", "-w", "stream,office", "--warmup", 5)
+
+
+def test_a_failed_run_keeps_the_result_that_it_replaces(tmp_path):
+    saved, aside = tmp_path / "nas.json", tmp_path / "nas.json.old2"
+    (tmp_path / "nas.json.old").write_text("mine")
+    for rounds in (2, 1):
+        assert sharebench("run", tmp_path, *TINY, "--repeat", rounds, "--json", saved).returncode == 0
+    good = saved.read_bytes()
+    assert not aside.exists()
+
+    for first in (True, False):
+        outcome = sharebench("run", tmp_path / "typo", *TINY, "--json", saved)
+        assert outcome.returncode == 2 and (str(aside) in outcome.stderr) == first, outcome
+        assert json.loads(saved.read_text())["status"] == "failed" and aside.read_bytes() == good
+    assert (tmp_path / "nas.json.old").read_text() == "mine"
+
+
+def test_one_account_is_looked_up_once_for_all_its_shares(samba):
+    login = f"username={samba.user}\npassword={samba.password}\n"  # a pipe, like a person, answers only once
+    outcome = sharebench("run", samba.url, samba.url + "/.", *TINY, "--credentials", "/dev/stdin", input=login)
+    assert outcome.returncode == 0, outcome
+
+
 def test_a_report_fits_a_narrow_terminal_and_loses_no_figure():
     def figures(lines):
         return {word for line in lines for word in line.split() if word[0].isdigit()}
