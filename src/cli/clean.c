@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "trial/area.h"
 
+#include <libgen.h>
 #include <stdlib.h>
 
 static const struct option_def clean_options[] = {
@@ -35,6 +36,16 @@ static void print_areas(const json_t *areas, bool dry_run)
 	}
 }
 
+/* Messages name what a run left, so people give that very name. */
+static bool is_area(const char *path)
+{
+	char *copy = xstrdup(path);
+	bool is = text_matches(AREA_PREFIX "????????????", basename(copy));
+
+	free(copy);
+	return is;
+}
+
 static int clean(const struct arguments *args, struct error *err)
 {
 	struct clean_config config = { 0 };
@@ -56,7 +67,8 @@ static int clean(const struct arguments *args, struct error *err)
 		    error_wrap(err, "%s", target->url.shown));
 	print_areas(areas, config.dry_run);
 	if (ok && !json_array_size(areas))
-		puts("there is no work area to remove");
+		printf("there is no work area to remove%s\n",
+		       is_area(target->url.path) ? " in it; name the directory that holds it" : "");
 	json_decref(areas);
 	target_free(target);
 	return interrupts.signal ? EXIT_SIGNAL + interrupts.signal : ok ? EXIT_VALID : exit_status_of(err);
