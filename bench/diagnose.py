@@ -15,7 +15,7 @@ import subprocess
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from diagnose_rig import Plant, planted
@@ -133,6 +133,13 @@ def limits_in(path: Path) -> list[list[str]]:
     return [heading.split(", ") for heading in headings]
 
 
+def from_cache(case: Case) -> Case:
+    """Without --server nothing can be evicted, so reads never meet a planted disk."""
+    if not case.plant.read_mb or case.workload not in ("read", "stream"):
+        return case
+    return replace(case, wanted=[["network"] if case.plant.link_mbit else [] for _ in case.wanted])
+
+
 def judge(case: Case, found: list[list[str]]) -> str:
     """Wrong if any limit is named that was not planted; unknown if one that was planted is not named."""
     verdict = "right" if len(found) == len(case.wanted) else "unknown"
@@ -161,7 +168,9 @@ def main() -> int:
     for case in cases(options.shift):
         name = f"{case.protocol}-{case.name}"
         path = options.directory / f"{name}-{case.workload}{'-alone' * options.without_server}.json"
-        if not any(fnmatch.fnmatch(name, pattern) for pattern in options.patterns):
+        if options.without_server:
+            case = from_cache(case)
+        if not any(case.wanted) or not any(fnmatch.fnmatch(name, pattern) for pattern in options.patterns):
             continue
         if not path.exists() and not options.saved:
             diagnose(case, options.budget, not options.without_server, path)

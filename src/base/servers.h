@@ -20,7 +20,6 @@ static const struct file_server file_servers[] = {
 	{ "ganesha.nfsd", "nfs", "/etc/ganesha/ganesha.conf", 'f' },
 	{ "nfsd" },
 	{ "ksmbd" },
-	{ "ksoftirqd" }, /* it handles the packets of them all */
 };
 
 /* The server of that scheme whose main process has this name, or NULL. */

@@ -21,6 +21,9 @@ static const struct option_def diagnose_options[] = {
 	{ .name = "label",
 	  OPTION_TEXT(struct diagnose_config, study.label),
 	  .help = "A name for the result" },
+	{ .name = "dry-run",
+	  OPTION_FLAG(struct diagnose_config, study.dry_run),
+	  .help = "Show the plan, and stop" },
 	{ .name = "quiet",
 	  .letter = 'q',
 	  OPTION_FLAG(struct diagnose_config, study.quiet),
@@ -38,27 +41,29 @@ static int diagnose(const struct arguments *given, struct team *team, struct err
 	struct arguments args = *given;
 	struct error problem = { 0 };
 	struct study *study = NULL;
-	int status;
+	int status = EXIT_VALID;
 
 	command_groups(&diagnose_command, groups);
 	args.values = json_copy(given->values);
 	if (!arguments_all(&args, "workload"))
 		json_object_set_new(args.values, "workload", json_pack("[s]", "office,stream"));
-	if ((args.operand_count == 1 ||
-	     error_usage(&problem,
-			 "name one share, like this: sharebench diagnose smb://me@nas/media --server "
-			 "nas:/tank/media")) &&
-	    option_apply(diagnose_options, args.settings, &config, &problem) &&
-	    (study = study_new(&args, groups, &problem)) && diagnosis_check(study, &problem) &&
-	    run_prepare_outputs(&config.outputs, study, &problem)) {
+	if (!(args.operand_count == 1 ||
+	      error_usage(&problem,
+			  "name one share, like this: sharebench diagnose smb://me@nas/media --server "
+			  "nas:/tank/media")) ||
+	    !option_apply(diagnose_options, args.settings, &config, &problem) ||
+	    !(study = study_new(&args, groups, &problem)) || !diagnosis_check(study, &problem) ||
+	    !run_prepare_outputs(&config.outputs, study, &problem)) {
+		*err = problem;
+		status = exit_status_of(err);
+	} else if (config.study.dry_run) {
+		diagnosis_print_plan(study, &config.diagnosis, stdout);
+	} else {
 		study->team = team;
 
 		bool went_on = diagnosis_run(study, &config.diagnosis, &problem);
 
 		status = run_finish(&config.outputs, study, went_on ? NULL : &problem, err);
-	} else {
-		*err = problem;
-		status = exit_status_of(err);
 	}
 	study_free(study);
 	json_decref(args.values);

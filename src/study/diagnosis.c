@@ -2,6 +2,7 @@
 /* Opens the layers under a share, shares the budget out, and keeps the record of each trial. */
 #include "study/diagnosis.h"
 
+#include "base/text.h"
 #include "base/units.h"
 
 #include <stdlib.h>
@@ -244,7 +245,8 @@ json_t *diagnosis_trial(struct diagnosis *d, enum layer layer, const json_t *cha
 	bool valid = json_get_flag(record, "valid");
 	json_t *phase = valid ? json_incref(json_array_get(json_object_get(record, "phases"), 0)) : NULL;
 
-	progress_end(&d->progress, pilot && valid ? NULL : record);
+	/* The generator's rate would read as a fault: it moves no data. */
+	progress_end(&d->progress, valid && (pilot || layer == LAYER_GENERATOR) ? NULL : record);
 	if (!pilot || !valid)
 		add_record(d, layer, settings, record);
 	if (!valid)
@@ -377,6 +379,27 @@ static size_t phases_of(const struct study_cell *cell, const char *phases[2])
 	if (!chosen || strcasestr(chosen, "read"))
 		phases[count++] = "read";
 	return count;
+}
+
+void diagnosis_print_plan(const struct study *study, const struct diagnosis_config *config, FILE *out)
+{
+	const char *phases[2];
+
+	fprintf(out, "Plan: about %s at full load, with 1 to %s clients, on %s\n",
+		format_duration(config->budget_ns).text, format_count(config->max_clients).text,
+		study->config.remote.server ? "the share, its storage and the bare network"
+					    : "the share alone, as there is no --server");
+	for (const struct study_cell *cell = study->cells; cell < study->cells + study->cell_count; cell++) {
+		char *workload = text_printable(workload_of(cell));
+
+		for (size_t i = 0, count = phases_of(cell, phases); i < count; i++)
+			fprintf(out, "  %s%s%s\n", workload, phases[i] ? " " : "",
+				phases[i] ? phases[i] : "");
+		free(workload);
+	}
+	fputs("It writes only in directories of its own, fits its files to the free space, and removes "
+	      "them.\n",
+	      out);
 }
 
 /* A subject takes about 26 trials, or half that without a server, each with its warm-up and its start. */

@@ -18,6 +18,7 @@ extern const struct option_def diagnosis_options[];
 
 /* Refuses a study that is not one share with one cell for each workload. */
 bool diagnosis_check(const struct study *study, struct error *err);
+void diagnosis_print_plan(const struct study *study, const struct diagnosis_config *config, FILE *out);
 /* Like study_run(). It also sets the result's findings. */
 bool diagnosis_run(struct study *study, const struct diagnosis_config *config, struct error *err);
 

@@ -61,6 +61,7 @@ def test_the_default_gives_three_findings_on_one_screen_and_report_repeats_them(
     assert "loopback is not a network" in " ".join(outcome.stdout.split())
     assert len(outcome.stdout.splitlines()) <= 55
     assert re.search(r"office, storage, 1 client: .* ops/s\n(.*\n)*stream write, share, .* MB/s\n", outcome.stderr)
+    assert "generator" not in outcome.stderr
     assert sharebench("report", saved).stdout == outcome.stdout
     assert not list(lab.data.iterdir()) and lab.password not in saved.read_text()
 
@@ -165,6 +166,14 @@ def test_the_demo_diagnoses_a_lab_server(tmpfs):
     outcome = tool(ROOT / "scripts/demo", "-w", "office", "--budget", "2s",
                    env={"SHAREBENCH": SHAREBENCH, "TMPDIR": tmpfs("1g")})
     assert outcome.returncode == 0 and "\noffice: " in outcome.stdout, outcome
+
+
+def test_a_dry_run_touches_nothing(namespace, tmp_path):
+    """Nothing listens in the namespace, and the remote shell would leave a file."""
+    outcome = sharebench("diagnose", "smb://me@127.0.0.1/share", "--server", "127.0.0.1:/tank", "--budget", "90s",
+                         "--rsh", f"touch {tmp_path}/ran", "--json", tmp_path / "result", "--dry-run", lab=namespace)
+    assert outcome.returncode == 0 and not list(tmp_path.iterdir()), outcome
+    assert "its storage and the bare network\n  office\n  stream write\n  stream read\n" in outcome.stdout
 
 
 def test_a_refused_password_is_tried_once(samba):

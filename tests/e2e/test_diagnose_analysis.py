@@ -215,6 +215,24 @@ def test_late_handshakes_show_a_full_link_without_the_server(late, limit):
     assert "network" not in report(result)[0][0]
 
 
+def test_a_rising_rate_is_no_proof_of_room_on_a_crowded_client():
+    result = simulate(System(server_thread=0.001, disk_delay=1), with_server=False)
+    assert report(result)[0] == [["latency"]]
+    for trial in result["trials"]:
+        trial["phases"][0]["cpu"]["host"]["mean"]["busy"] = 1
+    limits, text = report(result)
+    assert limits == [["unknown"]] and "This machine's CPUs were 100% busy" in text
+
+
+def test_a_rate_that_falls_or_beats_a_layer_is_said_to():
+    result = simulate(System(disk=1))
+    for trial in result["trials"]:
+        if trial["layer"] == "share":
+            trial["phases"][0]["ops"] = 1200 if trial["params"]["clients"] == 1 else 700
+    assert re.search(r"1,200 ops/s with 1 client, and only 700 with \d+\. The storage alone gives 1,000, less than the",
+                     report(result)[1])
+
+
 def test_a_plateau_without_the_server_is_unknown():
     limits, text = report(simulate(System(lock=1), with_server=False))
     assert limits == [["unknown"]]
@@ -245,6 +263,7 @@ def test_a_full_card_shows_without_the_server():
     limits, text = report(streams_without_server(40, 120))
     assert limits == [["unknown"], ["network"]]
     assert "eth0 carried 96% of its 1000 Mbit/s" in text
+    assert text.count("its disks may set a lower limit") == 1
 
 
 @pytest.mark.parametrize("write_mb, read_mb, suspects", [

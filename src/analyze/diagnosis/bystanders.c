@@ -5,6 +5,7 @@
 #include "analyze/diagnosis/inquiry.h"
 
 #include "base/buffer.h"
+#include "base/servers.h"
 
 #include <string.h>
 
@@ -19,7 +20,7 @@ static double sum_of_servers(const json_t *tasks, const char *key, bool only_fir
 	double cores = tasks ? 0 : NAN;
 
 	for (size_t i = 0; i < json_array_size(tasks) && !(only_first && cores > 0); i++)
-		if (is_file_server(json_get_text(json_array_get(tasks, i), key)))
+		if (file_server_runs_as(json_get_text(json_array_get(tasks, i), key)))
 			cores += json_get_number(json_array_get(tasks, i), "busy");
 	return cores;
 }

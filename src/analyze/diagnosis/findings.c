@@ -54,7 +54,10 @@ static void describe_rates(const struct inquiry *q)
 
 	buffer_printf(&text, "The share gives %s %s with %s", format_number(first->rate).text, q->unit,
 		      clients_of(first).text);
-	if (loaded != first)
+	if (loaded->rate < 0.85 * first->rate)
+		buffer_printf(&text, ", and only %s with %s", format_number(loaded->rate).text,
+			      format_count(loaded->clients).text);
+	else if (loaded != first)
 		buffer_printf(&text, ", and %s with %s%s", format_number(loaded->rate).text,
 			      format_count(loaded->clients).text,
 			      q->share->plateau	 ? ", its plateau"
@@ -64,7 +67,10 @@ static void describe_rates(const struct inquiry *q)
 	for (enum layer layer = LAYER_STORAGE; layer <= LAYER_NETWORK; layer++) {
 		const struct layer_curve *curve = &q->layers[layer];
 
-		if (curve->peak && curve->plateau)
+		if (curve->peak && curve->plateau && curve->load > 1.05)
+			buffer_printf(&text, " The %s alone gives %s, less than the share's best.",
+				      layer_name(layer), format_number(curve->peak->rate).text);
+		else if (curve->peak && curve->plateau)
 			buffer_printf(&text, " The %s alone gives %s (%s used%s).", layer_name(layer),
 				      format_number(curve->peak->rate).text,
 				      percent_of(fmin(curve->load, 1)).text,
@@ -77,6 +83,17 @@ static void describe_rates(const struct inquiry *q)
 	}
 	say(q, "evidence", "%s", buffer_text(&text));
 	buffer_free(&text);
+}
+
+/* It changes what the finding is about, so it stands there and not among the notes. */
+static void describe_cache(const struct inquiry *q)
+{
+	const char *cache = json_get_text(q->share->peak->phases[0], "cache");
+
+	if (strcmp(q->phase, "read") == 0 && strcmp(cache, "cold") != 0 && !limits_include(q, "storage") &&
+	    !limits_include(q, "unknown"))
+		say(q, "evidence",
+		    "That holds for files in the server's cache; its disks may set a lower limit.");
 }
 
 static void add_caveats(const struct inquiry *q)
@@ -160,6 +177,7 @@ static json_t *find(const json_t *result, const char *workload, const char *phas
 		     limits_include(q, "serialization") || limits_include(q, "unknown")))
 			say(q, "evidence", "%s", q->processors.evidence);
 		times_describe(q);
+		describe_cache(q);
 		advice_give(q);
 		bystanders_describe(q);
 		add_caveats(q);

@@ -82,7 +82,6 @@ bool bystanders_seen(const struct inquiry *q);
 void bystanders_describe(const struct inquiry *q);
 
 /* processors.c */
-bool is_file_server(const char *program);
 void processors_examine(struct inquiry *q);
 /* Names a program that took much of the server's CPUs and has no part in the share. */
 void processors_advise_on_others(const struct inquiry *q);

@@ -260,7 +260,7 @@ void limits_decide(struct inquiry *q)
 	if (name_processors(q) || name_slow_storage(q) || name_serialization(q) || waits ||
 	    name_sum_of_waits(q))
 		return;
-	if (q->share->rising && q->share->peak->clients >= 8)
+	if (q->share->rising && q->share->peak->clients >= 8 && !p->crowded)
 		name(q, "latency",
 		     "Nothing is saturated: each client waits for its replies, and more clients get more.");
 	else

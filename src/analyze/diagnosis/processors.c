@@ -3,6 +3,8 @@
  * whole machine. An average over a host hides the first three. */
 #include "analyze/diagnosis/inquiry.h"
 
+#include "base/servers.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -16,20 +18,10 @@ struct server_use {
 	const char *name, *thread_name, *cgroup;
 };
 
-bool is_file_server(const char *program)
-{
-	static const char *const starts[] = { "smbd", "ganesha", "nfsd", "ksmbd" };
-
-	for (size_t i = 0; i < COUNT_OF(starts); i++)
-		if (strncmp(program, starts[i], strlen(starts[i])) == 0)
-			return true;
-	return false;
-}
-
 /* A busy program that is neither the file server nor the network stack is never the limit by itself. */
 static bool serves_files(const char *name)
 {
-	return is_file_server(name) || strncmp(name, "ksoftirqd", strlen("ksoftirqd")) == 0;
+	return file_server_runs_as(name) || strncmp(name, "ksoftirqd", strlen("ksoftirqd")) == 0;
 }
 
 static bool is_sharebench(const char *name)
@@ -175,6 +167,14 @@ static void share_blame(struct processors *p, double client, double server, doub
 	     format_number(fmax(0, all - client - server)).text);
 }
 
+static void note_crowded_client(struct processors *p, const struct point *point)
+{
+	p->crowded = true;
+	NOTE(p, "This machine's CPUs were %s busy, though sharebench used only %s cores.",
+	     percent_of(point_mean(point, "cpu/host/mean/busy")).text,
+	     format_number(generator_cores(point)).text);
+}
+
 void processors_examine(struct inquiry *q)
 {
 	const struct point *point = q->share->loaded;
@@ -196,6 +196,8 @@ void processors_examine(struct inquiry *q)
 	if (together && point_mean(point, "cpu/server/mean/busy") >= 0.85)
 		share_blame(p, generator_cores(point), use.cores,
 			    server_core_count(point) * point_mean(point, "cpu/server/mean/busy"));
+	else if (!q->server && point_mean(point, "cpu/host/mean/busy") >= full)
+		note_crowded_client(p, point);
 	else if (isfinite(use.thread))
 		NOTE(p,
 		     "The server's CPUs were %s busy and its busiest thread %s; sharebench's busiest worker "

@@ -198,6 +198,8 @@ void times_describe(const struct inquiry *q)
 		    percent_of(q->parts[PART_STORAGE]).text, names_verb ? " (most in " : "",
 		    names_verb ? q->slowest_verb : "", names_verb ? ")" : "",
 		    percent_of(q->parts[PART_NETWORK]).text, percent_of(q->parts[PART_PROTOCOL]).text);
+	else if (q->flush_part < 0.005 && q->layers[LAYER_ECHO].one)
+		say(q, "evidence", "An empty call takes %s.", duration_of(q->round_trip_us).text);
 	else if (isfinite(q->flush_part) && q->layers[LAYER_ECHO].one)
 		say(q, "evidence", "An empty call takes %s. Flushes take %s of one client's time.",
 		    duration_of(q->round_trip_us).text, percent_of(q->flush_part).text);
