@@ -202,7 +202,9 @@ static bool read_all(FILE *in, struct buffer *text, struct error *err)
 	bool known = fstat(fileno(in), &st) == 0;
 	struct overflow overflow = { -1, .off = known && S_ISREG(st.st_mode) };
 
-	if (known && (S_ISDIR(st.st_mode) || (uint64_t)st.st_size > GIB))
+	if (known && S_ISDIR(st.st_mode))
+		return error_usage(err, "it is a directory; name the results in it, as DIR/*.json");
+	if (known && (uint64_t)st.st_size > GIB)
 		return too_large(err);
 
 	bool ok = read_pieces(in, text, &overflow, err) && take_back(&overflow, text, err);

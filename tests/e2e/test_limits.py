@@ -111,7 +111,8 @@ def feed(path, pieces):
         fifo.writelines(pieces)
 
 
-@pytest.mark.parametrize("case", FILES)
+@pytest.mark.parametrize("case", [pytest.param(case, marks=[pytest.mark.slow] * (case == "capture: connections"))
+                                  for case in FILES])
 def test_a_file_past_a_limit_is_refused(case, tmp_path):
     command, pieces, limit = FILES[case]
     os.mkfifo(tmp_path / "input")
@@ -125,6 +126,10 @@ def test_a_huge_result_is_refused_unread(tmp_path):
     with open(tmp_path / "huge.json", "wb") as sparse:
         sparse.truncate(2 ** 30 + 1)
     assert_names(sharebench("compare", tmp_path / "huge.json", tmp_path / "huge.json"), "1 GiB")
+
+
+def test_a_directory_is_no_result(tmp_path):
+    assert_names(sharebench("report", tmp_path), "a directory")
 
 
 @pytest.mark.slow
