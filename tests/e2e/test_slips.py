@@ -55,13 +55,12 @@ def test_a_real_directory_may_have_such_a_name(tmp_path):
     assert measure("Z:\\media", *TINY, cwd=tmp_path)["status"] == "ok"
 
 
-@pytest.mark.parametrize("login", ["WORKGROUP\\{user}:{password}", "WORKGROUP/{user}:{password}", "{user}%{password}"])
-def test_a_login_as_other_tools_write_it_works_and_stays_secret(tmp_path, start_samba, login):
+def test_a_login_as_other_tools_write_it_works_and_stays_secret(tmp_path, start_samba):
     (tmp_path / "login").write_text("username=bench\npassword=s3 cr#t!\n")
     lab = start_samba(credentials=tmp_path / "login")
-    url = lab.url.replace("bench@", login.format(user="bench", password="s3 cr#t!") + "@")
-    outcome = sharebench("run", url, *TINY, "--json", "-")
-    assert outcome.returncode == 0 and "cr#t" not in outcome.stdout + outcome.stderr, outcome
+    for login in ("WORKGROUP\\bench:s3 cr#t!@", "WORKGROUP/bench:s3 cr#t!@", "bench%s3 cr#t!@"):
+        outcome = sharebench("run", lab.url.replace("bench@", login), *TINY, "--json", "-")
+        assert outcome.returncode == 0 and "cr#t" not in outcome.stdout + outcome.stderr, outcome
 
 
 @pytest.mark.parametrize("form, advice", [("{}\r", "line ending"), ('"{}"', "quotes round it"), ("", "was empty")])
