@@ -27,12 +27,13 @@ def old(*command: object, network: Namespace | None = None, seconds: int = SECON
 
 def on_tmpfs(table: Table) -> None:
     with tmpfs("1g") as directory:
-        for clients in (2, 1):
-            mine, dbench = alternate(partial(ours, directory, clients),
-                                     partial(old, "dbench", clients, "-D", directory))
-            table.ratio(f"tmpfs, --clients {clients}, against dbench", "MB/s", mine, dbench, at_least=1.5)
-    table.ratio("null:, against dbench on tmpfs", "ops/s", [ours("null:", 1, figure="ops_per_second") for _ in dbench],
-                [rate * OPS_PER_MB for rate in dbench], at_least=60)
+        one, dbench_one, null = alternate(partial(ours, directory, 1), partial(old, "dbench", 1, "-D", directory),
+                                          partial(ours, "null:", 1, figure="ops_per_second"))
+        two, dbench_two = alternate(partial(ours, directory, 2), partial(old, "dbench", 2, "-D", directory))
+    table.ratio("tmpfs, --clients 1, against dbench", "MB/s", one, dbench_one, at_least=1.5)
+    table.ratio("tmpfs, --clients 2, against dbench", "MB/s", two, dbench_two, at_least=1.5)
+    table.ratio("null:, against dbench on tmpfs", "ops/s", null, [rate * OPS_PER_MB for rate in dbench_one],
+                at_least=60)
 
 
 def on_loopback(table: Table) -> None:

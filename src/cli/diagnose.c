@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* sharebench diagnose */
 #include "cli/commands.h"
+#include "cli/earlier.h"
 #include "cli/run.h"
 #include "study/diagnosis.h"
 
@@ -34,6 +35,17 @@ static const struct option_def diagnose_options[] = {
 
 extern const struct command diagnose_command;
 
+static int measure(const struct diagnose_config *config, struct study *study, struct error *err)
+{
+	struct earlier_result earlier = earlier_hold(config->outputs.json);
+	struct error stop = { 0 };
+	bool went_on = diagnosis_run(study, &config->diagnosis, &stop);
+	int status = run_finish(&config->outputs, study, went_on ? NULL : &stop, err);
+
+	earlier_release(&earlier, study->result);
+	return status;
+}
+
 static int diagnose(const struct arguments *given, struct team *team, struct error *err)
 {
 	struct option_group groups[MOST_GROUPS];
@@ -60,10 +72,7 @@ static int diagnose(const struct arguments *given, struct team *team, struct err
 		diagnosis_print_plan(study, &config.diagnosis, stdout);
 	} else {
 		study->team = team;
-
-		bool went_on = diagnosis_run(study, &config.diagnosis, &problem);
-
-		status = run_finish(&config.outputs, study, went_on ? NULL : &problem, err);
+		status = measure(&config, study, err);
 	}
 	study_free(study);
 	json_decref(args.values);

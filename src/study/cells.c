@@ -84,8 +84,12 @@ static json_t *identity_of(const struct expansion *x, const json_t *settings)
 				json_object_set(params, def->name, json_object_get(options, def->name));
 		}
 	}
-	json_object_foreach(x->variables, name, value)
-		json_set_text(params, name, json_string_value(value));
+	json_object_foreach(x->variables, name, value) {
+		char *shown = url_without_password(json_string_value(value));
+
+		json_set_text(params, name, shown);
+		free(shown);
+	}
 	return identity;
 }
 
@@ -97,8 +101,12 @@ static char *title_of(const struct expansion *x, const json_t *settings)
 	json_t *values;
 
 	buffer_printf(&title, "%s, %s", shown, workload_title(settings_get(settings, "workload")));
-	json_object_foreach(x->variables, name, values)
-		buffer_printf(&title, ", %s %s", name, json_string_value(values));
+	json_object_foreach(x->variables, name, values) {
+		char *value = url_without_password(json_string_value(values));
+
+		buffer_printf(&title, ", %s %s", name, value);
+		free(value);
+	}
 	json_object_foreach(x->lists, name, values)
 		if (json_array_size(values) > 1 && strcmp(name, "clients") != 0)
 			buffer_printf(&title, ", %s %s", name, settings_get(settings, name));

@@ -8,6 +8,8 @@
 #include "result/result.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 const struct option_def study_options[] = {
@@ -82,6 +84,28 @@ static void add_host(struct study *study)
 	json_array_append_new(json_member_array(study->result, "hosts"), host);
 }
 
+/* A word may also hold URLs further in, as the values of --sweep do. */
+static char *without_passwords(const char *word)
+{
+	char *whole = url_without_password(word);
+	struct buffer shown = { 0 };
+
+	for (const char *at = whole; *at;) {
+		size_t length = strncasecmp(at, "smb://", 6) == 0 ||
+						(at > whole && strchr("=,", at[-1]) && *at == '/')
+					? strcspn(at, ", ")
+					: 1;
+		char *piece = xstrndup(at, length), *clean = url_without_password(piece);
+
+		buffer_printf(&shown, "%s", clean);
+		at += length;
+		free(clean);
+		free(piece);
+	}
+	free(whole);
+	return buffer_take(&shown);
+}
+
 static bool describe(struct study *study, struct error *err)
 {
 	const struct arguments *args = study->args;
@@ -89,7 +113,7 @@ static bool describe(struct study *study, struct error *err)
 	const char *seed = settings_get(args->settings, "seed");
 
 	for (int i = 0; i < args->argc; i++) {
-		char *word = url_without_password(args->argv[i]);
+		char *word = without_passwords(args->argv[i]);
 
 		json_array_append_new(words, json_text(word));
 		free(word);

@@ -176,8 +176,13 @@ def test_a_dry_run_touches_nothing(namespace, tmp_path):
     assert "its storage and the bare network\n  office\n  stream write\n  stream read\n" in outcome.stdout
 
 
-def test_a_refused_password_is_tried_once(samba):
-    result = diagnose(samba.url, env={"SHAREBENCH_PASSWORD": "wrong"}, status=1)
+def test_a_refused_password_is_tried_once_and_costs_no_earlier_result(samba, tmp_path):
+    saved = tmp_path / "result.json"
+    assert sharebench("run", "null:", "--passes", 1, "--json", saved).returncode == 0
+    before = saved.read_text()
+    assert sharebench("diagnose", samba.url, "--json", saved, env={"SHAREBENCH_PASSWORD": "wrong"}).returncode == 1
+    result = json.loads(saved.read_text())
+    assert (tmp_path / "result.json.old").read_text() == before
     assert len(result["trials"]) == 1 and result["findings"][0]["limits"] == ["unknown"]
 
 

@@ -69,6 +69,15 @@ def test_a_password_that_was_harmed_on_its_way_is_explained(samba, form, advice)
     assert outcome.returncode == 1 and advice in outcome.stderr and samba.password not in outcome.stderr, outcome
 
 
+@pytest.mark.parametrize("start", ["smb://", "//"])
+def test_a_password_in_a_swept_url_is_used_and_never_shown(samba, start):
+    url = samba.url.replace("smb://", start).replace("@", f":{samba.password}@")
+    outcome = sharebench("run", "{where}", f"--sweep=where={url},{url}/", "-w", "smallfiles", "--files", 2,
+                         "--repeat", 1, "--json", "-")
+    assert outcome.returncode == 0 and len(outcome.json()["trials"]) == 2, outcome
+    assert samba.password not in outcome.stdout + outcome.stderr
+
+
 def test_a_port_alone_listens_on_loopback(namespace, start_sharebench):
     serve = start_sharebench("serve", "--listen", 7004, lab=namespace)
     assert serve.stdout.readline() in ("listening on 127.0.0.1:7004\n", "listening on [::1]:7004\n")
