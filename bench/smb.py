@@ -35,24 +35,29 @@ def cost_us(replayed: Any) -> float:
     return float(replayed["cpu"]["generator_seconds"] / replayed["ops"] * 1e6)
 
 
-def whole_cost_us(lab: Lab, load: list[object]) -> float:
+def whole_cost_us(lab: Lab, load: list[object], clients: int) -> float:
     """Of the whole process tree, start-up included, which is all that can be had of smbtorture."""
-    usage = run(SHAREBENCH, "run", lab.url, *load, "--json", "-", lab=lab)
+    usage = run(SHAREBENCH, "run", lab.url, *load, "--clients", clients, "--json", "-", lab=lab)
     return float(usage.cpu_seconds / phase(usage.json())["ops"] * 1e6)
 
 
-def smbtorture_cost_us(lab: Lab, seconds: int) -> float:
+def smbtorture_cost_us(lab: Lab, seconds: int, clients: int) -> float:
     usage = run("smbtorture", "-s", "/dev/null", "-p", lab.port, "//127.0.0.1/share", "-A", lab.credentials,
-                "bench.nbench", f"--loadfile={CLIENT_TXT}", "--num-progs=1", f"--timelimit={seconds}", timeout=60)
-    # Each second it prints how many lines of the load it has done, warm-up included.
-    lines = max(int(count) for count in re.findall(r"^\s*1\s+(\d+)\s+[\d.]+ MB/sec", usage.stdout, re.MULTILINE))
+                "bench.nbench", f"--loadfile={CLIENT_TXT}", f"--num-progs={clients}", f"--timelimit={seconds}",
+                timeout=60)
+    # Each second it prints how many lines of the load a client has done on average, warm-up included.
+    counts = re.findall(rf"^\s*{clients}\s+(\d+)\s+[\d.]+ MB/sec", usage.stdout, re.MULTILINE)
+    lines = clients * max(map(int, counts))
     return usage.cpu_seconds / lines * 1e6
 
 
 def against_smbtorture(table: Table, lab: Lab, directory: Path) -> None:
-    load = start_of_client_txt(directory, 100000)
-    ours, peer = alternate(partial(whole_cost_us, lab, load), partial(smbtorture_cost_us, lab, 6), rounds=FEW_ROUNDS)
-    table.ratio("client.txt, against smbtorture bench.nbench", "CPU us per operation", ours, peer, at_most=0.25)
+    for clients in (1, 8):
+        load = start_of_client_txt(directory, 100000 // clients)
+        ours, peer = alternate(partial(whole_cost_us, lab, load, clients), partial(smbtorture_cost_us, lab, 6, clients),
+                               rounds=FEW_ROUNDS)
+        table.ratio(f"client.txt, --clients {clients}, against smbtorture bench.nbench", "CPU us per operation", ours,
+                    peer, at_most=0.25)
 
 
 def protected_against_plain(table: Table, lab: Lab) -> None:

@@ -38,6 +38,8 @@ struct session_setup {
 	uint32_t depth;	  /* the most reads and writes in flight; at least 1 */
 	uint64_t timeout_ns;
 	bool replay; /* imitate a file server's habits, where the user left that open */
+	uint32_t worker,
+		workers; /* which of this host's workers holds the client, and their number; else 0 */
 };
 
 /* One client's connection. A target puts this first in a struct of its own. */

@@ -15,6 +15,7 @@ struct tcp_session {
 	struct sending sending;
 	bool broken;
 	bool ours; /* the server is `sharebench serve` */
+	uint32_t worker, workers;
 	struct greeting welcome;
 	struct io *first, *last; /* in flight; replies come in order */
 };
@@ -94,11 +95,14 @@ static size_t path_length(struct session *session, const char *path)
 }
 
 /* The socket options that the user gave apply to both ends. */
-static struct greeting hello_for(const struct target *target)
+static struct greeting hello_for(const struct tcp_session *tcp)
 {
+	const struct target *target = tcp->target;
 	const struct tcp_config *config = target->config;
 	struct greeting hello = { .send_buffer = (uint32_t)config->socket.send_buffer,
-				  .receive_buffer = (uint32_t)config->socket.receive_buffer };
+				  .receive_buffer = (uint32_t)config->socket.receive_buffer,
+				  .worker = tcp->worker,
+				  .workers = tcp->workers };
 
 	if (settings_get(target->settings, "nagle"))
 		hello.nagle = config->socket.nagle ? 2 : 1;
@@ -113,7 +117,7 @@ static struct greeting hello_for(const struct target *target)
 
 static bool greet(struct tcp_session *tcp)
 {
-	struct greeting hello = hello_for(tcp->target);
+	struct greeting hello = hello_for(tcp);
 	struct error *err = &tcp->base.detail;
 	uint8_t message[TBENCH_HELLO_SIZE];
 
@@ -145,6 +149,8 @@ static struct session *tcp_connect(const struct target *target, const struct ses
 	*tcp = (struct tcp_session){ .base.ops = target->ops,
 				     .target = target,
 				     .config = config,
+				     .worker = setup->worker,
+				     .workers = setup->workers,
 				     .sending.method = (enum send_method)config->method };
 	if (config->sessions++ == 0)
 		config->filler = filler_new();

@@ -20,7 +20,7 @@ struct worker {
 	struct meter_worker *meter;
 	struct scheduler *scheduler;
 	struct seat *seats;
-	size_t count;
+	size_t index, count; /* its place among the workers, and its seats */
 	void (*task)(struct worker *worker, struct client *client);
 	size_t next, working;
 	json_t *reply;
@@ -70,8 +70,13 @@ static void describe(struct worker *worker, struct client *client)
 static void connect_client(struct worker *worker, struct client *client)
 {
 	const struct plan *plan = client->plan;
-	struct session_setup setup = { worker->scheduler, worker->trial->area, plan->depth,
-				       client->timeout_ns, plan->replay };
+	struct session_setup setup = { worker->scheduler,
+				       worker->trial->area,
+				       plan->depth,
+				       client->timeout_ns,
+				       plan->replay,
+				       (uint32_t)worker->index,
+				       (uint32_t)worker->trial->worker_count };
 	struct error err;
 
 	if (client_aborted(client))
@@ -237,7 +242,8 @@ void worker_main(void *arg, int channel)
 	size_t index = setup->crew->starting;
 	struct worker worker = { .trial = setup->trial,
 				 .control = meter->control,
-				 .meter = &meter->workers[index] };
+				 .meter = &meter->workers[index],
+				 .index = index };
 	struct error err;
 
 	if (((config->cpus || config->pin) &&

@@ -9,6 +9,8 @@ enum {
 	AT_NAGLE = 32,
 	AT_METHOD,
 	AT_COPIED,
+	AT_WORKER = 36,
+	AT_WORKERS = 40,
 	AT_CONGESTION = 48,
 	AT_TEXT = 64
 };
@@ -45,6 +47,8 @@ void tbench_put_greeting(uint8_t message[TBENCH_HELLO_SIZE], enum greeting_kind 
 	message[AT_NAGLE] = greeting->nagle;
 	message[AT_METHOD] = greeting->method;
 	message[AT_COPIED] = greeting->copied;
+	put_be32(message + AT_WORKER, greeting->worker);
+	put_be32(message + AT_WORKERS, greeting->workers);
 	memcpy(message + AT_CONGESTION, greeting->congestion, sizeof(greeting->congestion));
 	memcpy(message + AT_TEXT, greeting->text, sizeof(greeting->text));
 }
@@ -58,7 +62,9 @@ bool tbench_get_greeting(const uint8_t message[TBENCH_HELLO_SIZE], enum greeting
 				       .receive_buffer = get_be32(message + AT_RECEIVE_BUFFER),
 				       .nagle = message[AT_NAGLE],
 				       .method = message[AT_METHOD],
-				       .copied = message[AT_COPIED] };
+				       .copied = message[AT_COPIED],
+				       .worker = get_be32(message + AT_WORKER),
+				       .workers = get_be32(message + AT_WORKERS) };
 	memcpy(greeting->congestion, message + AT_CONGESTION, sizeof(greeting->congestion) - 1);
 	memcpy(greeting->text, message + AT_TEXT, sizeof(greeting->text) - 1);
 	return true;

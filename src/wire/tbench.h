@@ -45,6 +45,8 @@ struct greeting {
 	uint8_t nagle;	/* 1 off, 2 on */
 	uint8_t method; /* 1 + enum send_method */
 	bool copied;	/* welcome: the kernel copied what it was asked not to */
+	uint32_t worker,
+		workers; /* hello: which of the client's processes it is from, and their number or 0 */
 	char congestion[16];
 	char text[96]; /* hello: the token. Welcome: why the server refuses, or "" */
 };

@@ -2,6 +2,7 @@
 """tcp:// and serve, with each other and with the old tbench and tbench_srv."""
 
 import json
+import os
 import re
 import socket
 import struct
@@ -99,6 +100,25 @@ def test_many_clients_share_few_workers_and_all_are_served(serve):
     phase = first_phase(measure(serve, "--clients", 300, "--workers", 2, "--passes", 2, "--workload", CLEAN))
 
     assert phase["client_ops"] == [20] * 300 and phase["cpu"]["workers"] == 2
+
+
+@pytest.mark.parametrize("workers", [2, 1])
+def test_equal_numbers_of_workers_are_paired_and_others_spread(workers, start_serve, start_sharebench):
+    need("ss")
+    peer = start_serve("--workers", 2)
+
+    def holders(side):
+        """The client's port of each connection that a worker holds, and that process."""
+        lines = tool("ss", "-Htnp", "state", "established", side, "=", f":{peer.port}").stdout
+        found = re.findall(r":(\d+) +\S+:(\d+) .*pid=(\d+)", lines)
+        return {ports[side == "sport"]: pid for *ports, pid in found if int(pid) != peer.process.pid}
+
+    with socket.create_connection(("127.0.0.1", peer.port)):  # a silent one holds nobody up
+        start_sharebench("run", peer.url, "--clients", 24, "--workers", workers, "--rate", 10, "--time", "1m")
+        wait_until(lambda: len(holders("sport")) == 25)
+        servers, clients = holders("sport"), holders("dport")
+    found = [(clients[port], pid) for port, pid in servers.items() if int(clients[port]) != os.getpid()]
+    assert len(found) == 24 and len(set(found)) == len({server for _, server in found}) == 2
 
 
 def tracing_sends(log, *more):
