@@ -165,6 +165,23 @@ def test_a_program_that_fills_the_server_is_named():
     assert limits == [["server-cpu"]] and "backup used 7.50 of the server's 8 cores" in text
 
 
+@pytest.mark.parametrize("server_ms, limits", [(0.02, ["latency"]), (0.6, ["latency", "server-cpu"])])
+def test_full_cpus_are_no_ceiling_for_clients_that_keep_pace(server_ms, limits):
+    """32 clients that wait 10 ms ask for 3.2 operations a millisecond, and 0.6 ms for each allows 1.7."""
+    assert report(simulate(System(link_delay=10, server_thread=server_ms, bystander=7.5)))[0] == [limits]
+
+
+@pytest.mark.parametrize("busy_up_to, limit", [(1, "network"), (32, "unknown")])
+def test_a_layer_is_short_of_cpu_only_if_more_clients_were_too(busy_up_to, limit):
+    result = simulate(System(link=1, link_delay=0))
+    for trial in result["trials"]:
+        phase, clients = trial["phases"][0], trial["params"]["clients"]
+        if trial["layer"] == "network":
+            phase["ops"] = 1010 if clients == 1 else 1000
+            phase["cpu"].update(busiest_worker=0.95 if clients <= busy_up_to else 0.1, generator_seconds=0.95)
+    assert report(result)[0] == [[limit]]
+
+
 @pytest.mark.parametrize("system, limit", [(System(link=1), "network"), (System(disk=1), "storage"),
                                            (System(link_delay=10), "latency"), (System(lock=1), "unknown")])
 def test_a_thread_that_is_full_for_another_client_is_not_blamed(system, limit):

@@ -237,6 +237,14 @@ static bool name_processors(struct inquiry *q)
 	return p->server_full || p->client_full;
 }
 
+/* Work that gives way to ours can fill any CPU. Clients that each get what one got alone have enough. */
+static bool keep_pace(const struct inquiry *q)
+{
+	const struct point *point = q->share->loaded;
+
+	return point->clients >= 4 && point->rate >= 0.8 * (double)point->clients * q->share->one->rate;
+}
+
 void limits_decide(struct inquiry *q)
 {
 	const struct processors *p = &q->processors;
@@ -257,8 +265,8 @@ void limits_decide(struct inquiry *q)
 
 	bool waits = name_wait(q);
 
-	if (name_processors(q) || name_slow_storage(q) || name_serialization(q) || waits ||
-	    name_sum_of_waits(q))
+	if ((waits && keep_pace(q)) || name_processors(q) || name_slow_storage(q) || name_serialization(q) ||
+	    waits || name_sum_of_waits(q))
 		return;
 	if (q->share->rising && q->share->peak->clients >= 8 && !p->crowded)
 		name(q, "latency",

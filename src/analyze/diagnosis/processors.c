@@ -250,12 +250,8 @@ static bool needs_no_cpu(const struct inquiry *q, enum layer layer, const struct
 	return generator_cores(point) < 0.05 && (!far_end || cores_of(point, is_sharebench) < 0.05);
 }
 
-bool processors_bound(const struct inquiry *q, enum layer layer)
+static bool ran_out(const struct inquiry *q, enum layer layer, const struct point *point)
 {
-	const struct point *point = q->layers[layer].peak;
-
-	if (!point)
-		return false;
 	if (point_mean(point, "cpu/server/quota/throttled") >= often ||
 	    point_mean(point, "cpu/host/quota/throttled") >= often)
 		return true;
@@ -267,4 +263,17 @@ bool processors_bound(const struct inquiry *q, enum layer layer)
 		return generator_cores(point) >= 0.75 * point_mean(point, "cpu/server/allowed_cores");
 	return point_mean(point, "cpu/busiest_worker") >= full ||
 	       cores_of(point, is_sharebench) >= 0.75 * point_mean(point, "cpu/server/allowed_cores");
+}
+
+/* Where more clients came as high with CPU to spare, the peak only happened to fill a core. */
+bool processors_bound(const struct inquiry *q, enum layer layer)
+{
+	const struct layer_curve *curve = &q->layers[layer];
+
+	if (!curve->peak)
+		return false;
+	for (const struct point *point = curve->peak; point < curve->points + curve->count; point++)
+		if (point->rate >= 0.95 * curve->peak->rate && !ran_out(q, layer, point))
+			return false;
+	return true;
 }
