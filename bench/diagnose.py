@@ -4,7 +4,7 @@
 
 Each result is saved in a directory, and a case that is there already is not run again. The table is always made
 from the saved trials by `sharebench report`, so a change to the analysis can be judged without measuring again.
-The whole matrix takes about 18 minutes, and needs root.
+The whole matrix takes about 20 minutes, and needs root.
 """
 
 import argparse
