@@ -333,6 +333,17 @@ def test_a_slow_card_lost_segments_and_small_requests_are_the_advice():
     assert "3% of TCP segments were sent again" in text and "at most 32 KiB (wsize)" in text
 
 
+def test_a_link_that_small_messages_fill_is_not_taken_for_a_slower_one():
+    """10,000 operations a second, each with 5 kB of data among 12 kB on the wire, are 960 Mbit/s."""
+    result = simulate(System(link=0.1))
+    result["targets"][0]["conditions"] = {"nic.name": "eth0", "nic.speed_mbit": 1000}
+    for trial in result["trials"]:
+        phase = trial["phases"][0]
+        phase["bytes_read"] = 5000 * phase["ops"]
+        phase["cpu"]["host"]["network"] = [{"name": "eth0", "bytes_received": 12000 * phase["ops"]}]
+    assert "The path carries 960 Mbit/s; only a faster link" in report(result)[1]
+
+
 def test_a_failed_layer_cannot_be_cleared():
     result = simulate(System(disk=1))
     for trial in result["trials"]:

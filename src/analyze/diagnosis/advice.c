@@ -46,13 +46,21 @@ static void advise_on_storage(struct inquiry *q)
 		    is_only_limit ? "; tuning the network or the file server will not help" : "");
 }
 
+/* In the busier direction. Much of a mixed load's traffic is not file data, and only the card counts that. */
+static double carried_mbit(const struct inquiry *q)
+{
+	const struct point *point = q->network->peak ? q->network->peak : q->share->peak;
+	const char *card = strcmp(q->unit, "MB/s") ? json_get_text(q->share->conditions, "nic.name") : "";
+	double data = fmax(point_mean(point, "bytes_read"), point_mean(point, "bytes_written")) /
+		      point_mean(point, "seconds");
+
+	return 8e-6 * fmax(data, fmax(point_device_rate(point, "cpu/host/network", card, "bytes_received"),
+				      point_device_rate(point, "cpu/host/network", card, "bytes_sent")));
+}
+
 static void advise_on_network(struct inquiry *q)
 {
-	const struct layer_curve *curve = q->network->peak ? q->network : q->share;
-	double stated = json_get_number(q->share->conditions, "nic.speed_mbit");
-	double carried =
-		fmax(point_mean(curve->peak, "bytes_read"), point_mean(curve->peak, "bytes_written")) * 8e-6 /
-		point_mean(curve->peak, "seconds");
+	double stated = json_get_number(q->share->conditions, "nic.speed_mbit"), carried = carried_mbit(q);
 
 	if (stated > 0 && stated <= 100)
 		say(q, "advice",
