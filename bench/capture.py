@@ -6,6 +6,7 @@ Walks are measured on tmpfs and in the warm cache of the temporary directory. On
 times as fast as libpcap on some machines, so that goal is set for the warm cache alone.
 """
 
+import re
 import statistics
 import sys
 from collections.abc import Callable
@@ -15,7 +16,10 @@ from typing import Any
 
 from harness import ROOT, ROUNDS, SHAREBENCH, Table, alternate, call, measure, phase, run, scratch, tmpfs
 
-CASES = [(64, 10_000_000), (1518, 1_000_000)]
+# About 190 MB each. A virtual machine gives idle memory back to its host every few seconds, and whoever touches it
+# next takes up to five times as long. That spoils a few of many short rounds, and half of any long ones.
+WRITTEN = [(64, 2_000_000), (1518, 125_000)]
+WALKED = (64, 10_000_000)
 METHODS = ["native", "mmap", "stdio"]
 
 
@@ -31,10 +35,10 @@ def writing(table: Table, directory: Path, peer: Path, size: int, packets: int) 
         return float(capture(directory, "--phases", "write", "--packets", packets, "--packet-size", size)["seconds"])
 
     def dd() -> float:
-        seconds = run("dd", "if=/dev/zero", f"of={path}", "bs=256K", f"count={file_bytes}", "iflag=count_bytes",
-                      "conv=fsync").wall_seconds
+        summary = run("dd", "if=/dev/zero", f"of={path}", "bs=256K", f"count={file_bytes}", "iflag=count_bytes",
+                      "conv=fsync", env={"LC_ALL": "C"}).stderr
         path.unlink()
-        return seconds
+        return float(re.findall(r"copied, (\S+) s", summary)[0])
 
     def libpcap() -> float:
         rate = float(run(peer, "write", path, packets, size).stdout)
@@ -42,20 +46,19 @@ def writing(table: Table, directory: Path, peer: Path, size: int, packets: int) 
         return rate / 1e6
 
     def primed(contender: Callable[[], float]) -> float:
-        """A virtual machine gives idle memory back to its host, and whoever touches it next takes twice as long."""
+        """Each gets memory that has just been used."""
         dd()
         return contender()
 
-    # Each takes a second or less, so they can have more rounds.
     seconds, dd_seconds, libpcap_rates = alternate(*(partial(primed, each) for each in (ours, dd, libpcap)),
-                                                   rounds=2 * ROUNDS)
+                                                   rounds=8 * ROUNDS)
     table.ratio(f"write {size} B packets, tmpfs, against dd", "s", seconds, dd_seconds, at_most=1.1)
     table.ratio(f"write {size} B packets, tmpfs, against pcap_dump", "Mpackets/s", [packets / s / 1e6 for s in seconds],
                 libpcap_rates, at_least=1.5 if size == 64 else None)
 
 
 def walking(table: Table, directory: Path, place: str, peer: Path, libpcap_goal: float | None) -> None:
-    size, packets = CASES[0]
+    size, packets = WALKED
     capture(directory, "--phases", "write", "--packets", packets, "--packet-size", size, "--keep")
     path = next(directory.rglob("*.pcapng"))
 
@@ -90,7 +93,7 @@ def main() -> int:
     with scratch() as tools, tmpfs("4g") as directory:
         peer = tools / "capture_peer"
         call("cc", "-O2", "-o", peer, ROOT / "bench/capture_peer.c", "-lpcap")
-        for size, packets in CASES:
+        for size, packets in WRITTEN:
             writing(table, directory, peer, size, packets)
         walking(table, directory, "tmpfs", peer, None)
         walking(table, tools, "warm cache", peer, 6)
